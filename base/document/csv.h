@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuscale {
+
+/// Reads a table row by row, by column name.
+///
+/// The header is the first line that holds all the required columns, in any letter case. It also
+/// settles the separator: a comma, semicolon, tab or bar. Lines above it, empty rows, `#` comments
+/// and repeats of the header are passed over. Everything throws InputError, with file and line.
+class CsvReader {
+ public:
+  /// `text` must outlive the reader. `required` is in lower case.
+  CsvReader(std::string_view text, std::string source, std::span<const std::string_view> required);
+
+  /// Moves to the next row. False at the end.
+  bool next();
+
+  /// The trimmed cell of the current row; "" if there is no such column.
+  [[nodiscard]] std::string_view cell(std::string_view column) const;
+
+  /// The cell as a whole number from 0 to `max`.
+  [[nodiscard]] std::int64_t integer(std::string_view column, std::int64_t max) const;
+
+  /// `file:line: column`.
+  [[nodiscard]] std::string location(std::string_view column) const;
+
+  [[noreturn]] void failExpecting(std::string_view column, std::string_view expected) const;
+
+ private:
+  bool tryHeader(std::string_view line, std::span<const std::string_view> required);
+
+  std::string_view rest_;
+  std::string source_;
+  char separator_ = ',';
+  int line_ = 0;
+  int nextLine_ = 1;
+  std::vector<std::string> header_;
+  std::map<std::string, std::size_t, std::less<>> columns_;
+  std::vector<std::string> cells_;
+};
+
+}  // namespace gpuscale

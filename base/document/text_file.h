@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace gpuscale {
+
+/// A file's text as UTF-8 with "\n" line ends, however it was saved: with a byte-order mark, as
+/// UTF-16 or Windows-1252, with CRLF or CR. The path "-" is standard input. Throws InputError.
+std::string readTextFile(const std::filesystem::path& path);
+
+/// How messages name that file.
+std::string sourceName(const std::filesystem::path& path);
+
+/// `path` as the file `namedIn` means it: relative to that file's folder.
+std::filesystem::path relativeTo(const std::filesystem::path& namedIn, const std::string& path);
+
+}  // namespace gpuscale
