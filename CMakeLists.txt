@@ -14,3 +14,6 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(base)
+add_subdirectory(proto)
+add_subdirectory(kube)
+add_subdirectory(gpu)

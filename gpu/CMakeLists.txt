@@ -1,0 +1,6 @@
+gpuscale_library(gpu
+  SOURCES
+    accelerators.cc
+    catalog.cc
+    device_plugin.cc
+  USES kube)

@@ -1,0 +1,24 @@
+gpuscale_library(kube
+  SOURCES
+    admission.cc
+    codec/codec.cc
+    codec/node_codec.cc
+    codec/parts.cc
+    codec/pod_codec.cc
+    codec/pod_spec_codec.cc
+    codec/protobuf.cc
+    codec/workload_codec.cc
+    disruption_budget.cc
+    manifests.cc
+    names.cc
+    node.cc
+    object.cc
+    pod.cc
+    quantity.cc
+    resources.cc
+    selector.cc
+    string_map.cc
+    taint.cc
+    version.cc
+    workload.cc
+  USES base proto)

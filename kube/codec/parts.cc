@@ -1,0 +1,170 @@
+#include "kube/codec/parts.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "kube/names.h"
+
+namespace gpuscale::kube {
+namespace {
+
+/// In the order of Requirement::Operator.
+constexpr std::array<std::string_view, 6> kOperators = {"In",           "NotIn", "Exists",
+                                                        "DoesNotExist", "Gt",    "Lt"};
+
+void checkResourceName(const std::string& name, const Field& field) {
+  constexpr auto kStandard =
+      std::to_array<std::string_view>({kCpu, kMemory, kPods, kEphemeralStorage});
+  if (!isQualifiedName(name)) {
+    field.fail(fmt::format("not a resource name; expected {}", kQualifiedNameForm));
+  }
+  if (name.find('/') != std::string::npos || std::ranges::count(kStandard, name) > 0 ||
+      isHugePages(name) || name.starts_with("attachable-volumes-")) {
+    return;
+  }
+  field.fail(fmt::format("an extended resource needs a domain, as in nvidia.com/gpu; else {}",
+                         suggest(name, kStandard)));
+}
+
+Requirement decodeRequirement(const Field& field) {
+  using Operator = Requirement::Operator;
+  const std::string name = field["operator"].required("an operator such as In").string();
+  const auto* found = std::ranges::find(kOperators, name);
+  if (found == kOperators.end()) {
+    field["operator"].fail(
+        fmt::format("unknown operator {}; {}", quote(name), suggest(name, kOperators)));
+  }
+  Requirement requirement{field["key"].string(), static_cast<Operator>(found - kOperators.begin()),
+                          field["values"].strings()};
+  const std::vector<std::string>& values = requirement.values;
+  if ((requirement.op == Operator::kIn || requirement.op == Operator::kNotIn) && values.empty()) {
+    field["values"].fail("expected at least one value for " + name);
+  }
+  if ((requirement.op == Operator::kGt || requirement.op == Operator::kLt) &&
+      (values.size() != 1 || !parseInteger(values.front()))) {
+    field["values"].fail("expected one whole number for " + name);
+  }
+  return requirement;
+}
+
+}  // namespace
+
+Quantity decodeQuantity(const Field& field) {
+  const std::string text(trim(field.required(Quantity::kForm).string()));
+  if (const auto quantity = Quantity::parse(text)) return *quantity;
+  if (text.ends_with('B') || text.ends_with('b')) {
+    field.fail(fmt::format("{} is not a quantity: write Gi for 2^30 bytes or G for 10^9, with no B",
+                           quote(text)));
+  }
+  field.failExpecting(Quantity::kForm);
+}
+
+ResourceList decodeResources(const Field& field) {
+  ResourceList resources;
+  for (auto& [name, entry] : field.entries()) {
+    if (name == kLegacyNvidiaGpu) {
+      entry.warn(fmt::format("{} is obsolete, and is read as {}", kLegacyNvidiaGpu, kNvidiaGpu));
+      name = kNvidiaGpu;
+    }
+    checkResourceName(name, entry);
+    const Quantity quantity = decodeQuantity(entry);
+    if (quantity < Quantity()) entry.failExpecting("an amount that is not negative");
+    if ((isExtendedResource(name) || name == kPods) && !quantity.isWhole()) {
+      entry.failExpecting("a whole number, as this resource can't be divided");
+    }
+    if (name == kMemory && !quantity.isZero() && entry.string().ends_with('m')) {
+      entry.warn("m means thousandths of a byte here; did you mean Mi?");
+    }
+    // Both spellings of the GPU may be there. They name the same cards.
+    Quantity& held = resources[name];
+    held = std::max(held, quantity);
+  }
+  return resources;
+}
+
+Value encodeResources(const ResourceList& resources) {
+  Value out = Value::map();
+  for (const auto& [name, quantity] : resources) out.add(name, quantity.toString());
+  return out;
+}
+
+StringMap decodeStringMap(const Field& field) {
+  StringMap::Entries entries;
+  for (const auto& [key, entry] : field.entries()) entries.emplace(key, entry.stringOr(""));
+  return StringMap(std::move(entries));
+}
+
+Value encodeStringMap(const StringMap& map) {
+  Value out = Value::map();
+  for (const auto& [key, value] : map.entries()) out.add(key, value);
+  return out;
+}
+
+Value encodeTime(Time time) {
+  return time == Time() ? Value() : formatTimestamp(time);
+}
+
+Condition decodeCondition(const Field& field) {
+  return {field["type"].string(),
+          field["status"].stringOr("Unknown"),
+          field["reason"].stringOr(""),
+          field["message"].stringOr(""),
+          field["lastHeartbeatTime"].timestampOr({}),
+          field["lastTransitionTime"].timestampOr({})};
+}
+
+Value encodeCondition(const Condition& condition) {
+  return Value::map({{"type", condition.type},
+                     {"status", condition.status},
+                     {"reason", condition.reason},
+                     {"message", condition.message},
+                     {"lastHeartbeatTime", encodeTime(condition.lastHeartbeat)},
+                     {"lastTransitionTime", encodeTime(condition.lastTransition)}})
+      .withoutEmpty();
+}
+
+Selector decodeRequirements(const Field& field) {
+  return field.each(decodeRequirement);
+}
+
+Value encodeRequirements(const Selector& selector) {
+  return Value::listOf(selector, [](const Requirement& requirement) {
+    return Value::map({{"key", requirement.key},
+                       {"operator", kOperators.at(static_cast<std::size_t>(requirement.op))},
+                       {"values", Value::listOf(requirement.values, std::identity())}})
+        .withoutEmpty();
+  });
+}
+
+Selector decodeLabelSelector(const Field& field) {
+  field.warnOfKeysOtherThan({"matchLabels", "matchExpressions"});
+  Selector selector = selectorFor(decodeStringMap(field["matchLabels"]));
+  std::ranges::move(decodeRequirements(field["matchExpressions"]), std::back_inserter(selector));
+  return selector;
+}
+
+CountOrPercent decodeCountOrPercent(const Field& field) {
+  return field.parsed(
+      [](std::string_view text) -> std::optional<CountOrPercent> {
+        const bool isPercent = text.ends_with('%');
+        const auto number = parseInteger(text.substr(0, text.size() - (isPercent ? 1 : 0)));
+        if (!number || *number < 0 || *number > Field::kInt32Max) return std::nullopt;
+        return CountOrPercent{*number, isPercent};
+      },
+      "a count such as 2, or a percentage such as 25%");
+}
+
+Value encodeCountOrPercent(const CountOrPercent& amount) {
+  return amount.isPercent ? Value(fmt::format("{}%", amount.number)) : Value(amount.number);
+}
+
+void warnIfPresent(const Field& field, std::string_view what) {
+  if (field.hasContent()) {
+    field.warn(fmt::format("{} is not modelled, and is ignored wherever it appears", what));
+  }
+}
+
+}  // namespace gpuscale::kube

@@ -1,0 +1,290 @@
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "kube/codec/parts.h"
+
+namespace gpuscale::kube {
+namespace {
+
+constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr const char* kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
+
+ResourceRequirements decodeRequirementsOfResources(const Field& field) {
+  field.warnOfKeysOtherThan({"requests", "limits", "claims"});
+  ResourceRequirements resources{decodeResources(field["requests"]),
+                                 decodeResources(field["limits"])};
+  for (const auto& [name, limit] : resources.limits) {
+    if (name.starts_with("volcano.sh/") && name != "volcano.sh/gpu-number") {
+      field["limits"][name].warn(
+          fmt::format("{} is fitted to a node's total; its single cards are not modelled", name));
+    }
+    const auto request = resources.requests.find(name);
+    if (request == resources.requests.end() || request->second == limit) continue;
+    if (isExtendedResource(name) || request->second > limit) {
+      field["requests"].fail(
+          fmt::format("{} is {}; expected {} its limit of {}", name, request->second.toString(),
+                      isExtendedResource(name) ? "exactly" : "at most", limit.toString()));
+    }
+  }
+  return resources;
+}
+
+Value encodeRequirementsOfResources(const ResourceRequirements& resources) {
+  return Value::map({{"requests", encodeResources(resources.requests)},
+                     {"limits", encodeResources(resources.limits)}})
+      .withoutEmpty();
+}
+
+Container decodeContainer(const Field& field) {
+  field.warnOfKeysOtherThan({"name",
+                             "image",
+                             "resources",
+                             "args",
+                             "command",
+                             "env",
+                             "envFrom",
+                             "imagePullPolicy",
+                             "lifecycle",
+                             "livenessProbe",
+                             "ports",
+                             "readinessProbe",
+                             "resizePolicy",
+                             "restartPolicy",
+                             "restartPolicyRules",
+                             "securityContext",
+                             "startupProbe",
+                             "stdin",
+                             "stdinOnce",
+                             "terminationMessagePath",
+                             "terminationMessagePolicy",
+                             "tty",
+                             "volumeDevices",
+                             "volumeMounts",
+                             "workingDir"});
+  return {field["name"].stringOr(""), field["image"].stringOr(""),
+          decodeRequirementsOfResources(field["resources"]),
+          field["restartPolicy"].stringOr("") == "Always"};
+}
+
+Value encodeContainer(const Container& container) {
+  return Value::map({{"name", container.name},
+                     {"image", container.image},
+                     {"resources", encodeRequirementsOfResources(container.resources)},
+                     {"restartPolicy", container.isSidecar ? "Always" : ""}})
+      .withoutEmpty();
+}
+
+Toleration decodeToleration(const Field& field) {
+  field.warnOfKeysOtherThan({"key", "operator", "value", "effect", "tolerationSeconds"});
+  const std::string op = field["operator"].oneOf({"", "Equal", "Exists", "Gt", "Lt"});
+  if (op == "Gt" || op == "Lt") {
+    field["operator"].warn("tolerations with Gt or Lt are not modelled, and are read as Equal");
+  }
+  Toleration toleration{field["key"].stringOr(""), op == "Exists", field["value"].stringOr(""),
+                        field["effect"].oneOf({"", kNoSchedule, kPreferNoSchedule, kNoExecute})};
+  if (toleration.key.empty() && !toleration.anyValue) {
+    field["operator"].failExpecting("Exists, since the toleration has no key");
+  }
+  return toleration;
+}
+
+Value encodeToleration(const Toleration& toleration) {
+  return Value::map({{"key", toleration.key},
+                     {"operator", toleration.anyValue ? "Exists" : "Equal"},
+                     {"value", toleration.value},
+                     {"effect", toleration.effect}})
+      .withoutEmpty();
+}
+
+NodeSelectorTerm decodeTerm(const Field& field) {
+  field.warnOfKeysOtherThan({"matchExpressions", "matchFields"});
+  for (const Field& requirement : field["matchFields"].items()) {
+    static_cast<void>(requirement["key"].oneOf({"metadata.name"}));
+  }
+  return {decodeRequirements(field["matchExpressions"]), decodeRequirements(field["matchFields"])};
+}
+
+Value encodeTerm(const NodeSelectorTerm& term) {
+  return Value::map({{"matchExpressions", encodeRequirements(term.labels)},
+                     {"matchFields", encodeRequirements(term.name)}})
+      .withoutEmpty();
+}
+
+void decodeAffinity(const Field& field, PodSpec& spec) {
+  field.warnOfKeysOtherThan({"nodeAffinity", "podAffinity", "podAntiAffinity"});
+  const Field affinity = field["nodeAffinity"];
+  affinity.warnOfKeysOtherThan({kRequired, kPreferred});
+  if (const Field required = affinity[kRequired]) {
+    spec.requiredAffinity = required["nodeSelectorTerms"].each(decodeTerm);
+    if (spec.requiredAffinity.empty()) required["nodeSelectorTerms"].fail("expected a term");
+  }
+  spec.preferredAffinity = affinity[kPreferred].each([](const Field& preferred) {
+    return PreferredTerm{preferred["weight"].integer(1, 100), decodeTerm(preferred["preference"])};
+  });
+}
+
+Value encodeAffinity(const PodSpec& spec) {
+  const auto encodePreferred = [](const PreferredTerm& preferred) {
+    return Value::map({{"weight", preferred.weight}, {"preference", encodeTerm(preferred.term)}});
+  };
+  const Value terms = Value::listOf(spec.requiredAffinity, encodeTerm);
+  const Value affinity =
+      Value::map({{kRequired, Value::map({{"nodeSelectorTerms", terms}}).withoutEmpty()},
+                  {kPreferred, Value::listOf(spec.preferredAffinity, encodePreferred)}})
+          .withoutEmpty();
+  return Value::map({{"nodeAffinity", affinity}}).withoutEmpty();
+}
+
+bool isLocal(const Field& volume) {
+  const Field emptyDir = volume["emptyDir"];
+  return volume["hostPath"] || (emptyDir && emptyDir["medium"].stringOr("") != "Memory");
+}
+
+void warnOfHostPorts(const Field& spec) {
+  const bool hostNetwork = spec["hostNetwork"].booleanOr(false);
+  for (const char* list : {"containers", "initContainers"}) {
+    for (const Field& container : spec[list].items()) {
+      for (const Field& port : container["ports"].items()) {
+        if (hostNetwork) warnIfPresent(port["containerPort"], "a port of a hostNetwork pod");
+        if (port["hostPort"].integerOr(0) != 0) warnIfPresent(port["hostPort"], "hostPort");
+      }
+    }
+  }
+}
+
+void warnOfWhatIsNotModelled(const Field& pod) {
+  const Field spec = pod["spec"];
+  spec.warnOfKeysOtherThan({"containers",
+                            "activeDeadlineSeconds",
+                            "affinity",
+                            "automountServiceAccountToken",
+                            "dnsConfig",
+                            "dnsPolicy",
+                            "enableServiceLinks",
+                            "ephemeralContainers",
+                            "hostAliases",
+                            "hostIPC",
+                            "hostNetwork",
+                            "hostPID",
+                            "hostUsers",
+                            "hostname",
+                            "hostnameOverride",
+                            "imagePullSecrets",
+                            "initContainers",
+                            "nodeName",
+                            "nodeSelector",
+                            "os",
+                            "overhead",
+                            "preemptionPolicy",
+                            "priority",
+                            "priorityClassName",
+                            "readinessGates",
+                            "resourceClaims",
+                            "resources",
+                            "restartPolicy",
+                            "runtimeClassName",
+                            "schedulerName",
+                            "schedulingGates",
+                            "securityContext",
+                            "serviceAccount",
+                            "serviceAccountName",
+                            "setHostnameAsFQDN",
+                            "shareProcessNamespace",
+                            "subdomain",
+                            "terminationGracePeriodSeconds",
+                            "tolerations",
+                            "topologySpreadConstraints",
+                            "volumes"});
+  for (const char* key : {"podAffinity", "podAntiAffinity"}) {
+    warnIfPresent(spec["affinity"][key], key);
+  }
+  for (const char* key : {"topologySpreadConstraints", "resourceClaims", "activeDeadlineSeconds"}) {
+    warnIfPresent(spec[key], key);
+  }
+  // A pod that a cluster has admitted already carries what its RuntimeClass adds.
+  if (!pod["metadata"]["uid"]) warnIfPresent(spec["runtimeClassName"], "runtimeClassName");
+  warnOfHostPorts(spec);
+  for (const Field& volume : spec["volumes"].items()) {
+    for (const char* key : {"persistentVolumeClaim", "ephemeral"}) {
+      warnIfPresent(volume[key], fmt::format("the zone of a volume ({})", key));
+    }
+  }
+  if (const Field name = spec["schedulerName"];
+      name.hasContent() && name.string() != "default-scheduler") {
+    name.warn(fmt::format("schedulerName {} is not modelled; the default scheduler's rules apply",
+                          quote(name.string())));
+  }
+  for (const char* key :
+       {"scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-min-member"}) {
+    warnIfPresent(pod["metadata"]["annotations"][key], fmt::format("a gang ({})", key));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<PodSpec> decodePodSpec(const Field& field) {
+  const Field spec = field["spec"].required("a pod's spec, with its containers");
+  warnOfWhatIsNotModelled(field);
+  auto pod = std::make_shared<PodSpec>();
+  pod->containers = spec["containers"].each(decodeContainer);
+  if (pod->containers.empty()) spec["containers"].failExpecting("at least one container");
+  pod->initContainers = spec["initContainers"].each(decodeContainer);
+  pod->resources = decodeRequirementsOfResources(spec["resources"]);
+  for (const char* list : {"requests", "limits"}) {
+    for (const auto& [name, entry] : spec["resources"][list].entries()) {
+      if (name == kCpu || name == kMemory || isHugePages(name)) continue;
+      entry.fail("expected cpu, memory or hugepages; other resources belong to a container");
+    }
+  }
+  pod->overhead = decodeResources(spec["overhead"]);
+  pod->nodeSelector = selectorFor(decodeStringMap(spec["nodeSelector"]));
+  decodeAffinity(spec["affinity"], *pod);
+  pod->tolerations = spec["tolerations"].each(decodeToleration);
+  pod->priorityClassName = spec["priorityClassName"].stringOr("");
+  if (const Field priority = spec["priority"]) {
+    pod->priority = priority.integer(std::numeric_limits<std::int32_t>::min());
+  }
+  pod->gated = spec["schedulingGates"].hasContent();
+  if (pod->gated) spec["schedulingGates"].warn("pods with schedulingGates are never scheduled");
+  for (const Field& volume : spec["volumes"].items()) {
+    if (isLocal(volume)) pod->localVolumes.push_back(volume["name"].stringOr(""));
+  }
+  pod->readinessGates =
+      spec["readinessGates"].each([](const Field& gate) { return gate["conditionType"].string(); });
+  pod->terminationGracePeriod =
+      std::chrono::seconds(spec["terminationGracePeriodSeconds"].integerOr(30));
+  return pod;
+}
+
+Value encodePodSpec(const PodSpec& spec, const std::string& nodeName) {
+  Value nodeSelector = Value::map();
+  for (const Requirement& label : spec.nodeSelector)
+    nodeSelector.add(label.key, label.values.at(0));
+  const auto encodeGate = [](const std::string& type) {
+    return Value::map({{"conditionType", type}});
+  };
+  const auto encodeVolume = [](const std::string& name) {
+    return Value::map({{"name", name}, {"emptyDir", Value::map()}});
+  };
+  const Value gates = Value::list({Value::map({{"name", "gpuscale/gate"}})});
+  return Value::map({{"containers", Value::listOf(spec.containers, encodeContainer)},
+                     {"initContainers", Value::listOf(spec.initContainers, encodeContainer)},
+                     {"resources", encodeRequirementsOfResources(spec.resources)},
+                     {"overhead", encodeResources(spec.overhead)},
+                     {"nodeName", nodeName},
+                     {"nodeSelector", nodeSelector},
+                     {"affinity", encodeAffinity(spec)},
+                     {"tolerations", Value::listOf(spec.tolerations, encodeToleration)},
+                     {"priorityClassName", spec.priorityClassName},
+                     {"priority", spec.priority},
+                     {"schedulingGates", spec.gated ? gates : Value()},
+                     {"volumes", Value::listOf(spec.localVolumes, encodeVolume)},
+                     {"readinessGates", Value::listOf(spec.readinessGates, encodeGate)},
+                     {"terminationGracePeriodSeconds",
+                      spec.terminationGracePeriod / std::chrono::seconds(1)}})
+      .withoutEmpty();
+}
+
+}  // namespace gpuscale::kube

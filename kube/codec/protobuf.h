@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kube/node.h"
+#include "kube/pod.h"
+
+/// Kubernetes' protobuf encoding, bare: with no `k8s\0` envelope.
+namespace gpuscale::kube {
+
+std::string toProtobuf(const Node& node);
+
+/// Reads what totalRequests() needs of an encoded Pod. Empty if the bytes are not one.
+std::optional<PodSpec> podResourcesFromProtobuf(const std::string& bytes);
+
+}  // namespace gpuscale::kube

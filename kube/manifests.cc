@@ -1,0 +1,138 @@
+#include "kube/manifests.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/document/reader.h"
+#include "base/document/text_file.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "kube/codec/codec.h"
+#include "kube/workload.h"
+
+namespace gpuscale::kube {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool hasNoBearingOnScheduling(std::string_view apiVersion, std::string_view kind) {
+  constexpr auto kCoreKinds =
+      std::to_array<std::string_view>({"ConfigMap", "Endpoints", "Event", "Namespace",
+                                       "PodTemplate", "Secret", "Service", "ServiceAccount"});
+  constexpr auto kGroups = std::to_array<std::string_view>(
+      {"apiextensions.k8s.io", "apiregistration.k8s.io", "cert-manager.io", "certificates.k8s.io",
+       "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io", "gateway.networking.k8s.io",
+       "gpuscale", "kustomize.config.k8s.io", "monitoring.coreos.com", "monitoring.googleapis.com",
+       "networking.istio.io", "networking.k8s.io", "rbac.authorization.k8s.io"});
+  if (apiVersion == "v1") return std::ranges::count(kCoreKinds, kind) > 0;
+  return kind == "ControllerRevision" ||
+         std::ranges::count(kGroups, apiVersion.substr(0, apiVersion.find('/'))) > 0;
+}
+
+/// A folder stands for the manifests directly in it, in the order of their names.
+std::vector<fs::path> filesAt(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    const std::string extension = toLower(entry.path().extension().string());
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden && (extension == ".yaml" || extension == ".yml" || extension == ".json")) {
+      files.push_back(entry.path());
+    }
+  }
+  if (error) throw InputError(fmt::format("{}: {}", path.string(), error.message()));
+  if (files.empty()) throw InputError(path.string() + ": holds no .yaml, .yml or .json file");
+  std::ranges::sort(files);
+  return files;
+}
+
+class ManifestReader {
+ public:
+  explicit ManifestReader(Warnings& warnings) : warnings_(&warnings) {}
+
+  void read(std::string_view text, const std::string& source) {
+    bool isEmpty = true;
+    readDocuments(text, {source, warnings_, true}, [&](const Document& document) {
+      isEmpty = false;
+      readRoot(Field(document));
+    });
+    if (isEmpty) warnings_->add(source + ": holds no objects");
+  }
+
+  Manifests take() { return std::move(objects_); }
+
+ private:
+  void readRoot(const Field& root) {
+    if (!root.isMap()) root.failExpecting("a Kubernetes object, with apiVersion and kind");
+    const std::string kind = root["kind"].required("a kind such as Deployment").string();
+    const std::string apiVersion = root["apiVersion"].required("v1, apps/v1 or the like").string();
+    if (!kind.ends_with("List")) {
+      readObject(root, apiVersion, kind);
+      return;
+    }
+    // The items that name their kind were read already. Those of a PodList need not name it.
+    const std::string itemKind = kind.substr(0, kind.size() - std::string_view("List").size());
+    for (const Field& item : root["items"].items()) {
+      if (itemKind.empty()) item["kind"].failExpecting("a kind such as Deployment");
+      readObject(item, apiVersion, itemKind);
+    }
+  }
+
+  void readObject(const Field& field, const std::string& apiVersion, const std::string& kindName) {
+    if (hasNoBearingOnScheduling(apiVersion, kindName)) return;
+    const std::optional<Kind> kind = findKind(apiVersion, kindName);
+    if (!kind) {
+      field["kind"].warn(
+          fmt::format("{} ({}) is not modelled; such objects are left out", kindName, apiVersion));
+      return;
+    }
+    std::shared_ptr<Object> object = decode(*kind, field);
+    if (object->meta.name.empty()) generateName(*object, field["metadata"]);
+    const auto [entry, isNew] = positions_.try_emplace(idOf(*object), objects_.size());
+    if (isNew) {
+      objects_.push_back(std::move(object));
+      return;
+    }
+    field.warn(fmt::format("{} {} is given more than once; the last one counts", kindName,
+                           object->key().toString()));
+    objects_[entry->second] = std::move(object);
+  }
+
+  /// "train-" gives train, train-2, train-3.
+  void generateName(Object& object, const Field& metadata) {
+    std::string stem = metadata["generateName"].stringOr("");
+    if (stem.ends_with('-')) stem.pop_back();
+    if (stem.empty()) metadata["name"].failExpecting("a name, or generateName");
+    int& uses = stemUses_[{object.kind, {object.meta.ns, stem}}];
+    do {
+      object.meta.name = ++uses == 1 ? stem : fmt::format("{}-{}", stem, uses);
+    } while (positions_.contains(idOf(object)));
+  }
+
+  Warnings* warnings_;
+  Manifests objects_;
+  std::map<ObjectId, std::size_t> positions_;
+  std::map<ObjectId, int> stemUses_;
+};
+
+}  // namespace
+
+Manifests readManifests(std::span<const fs::path> paths, Warnings& warnings) {
+  ManifestReader reader(warnings);
+  for (const fs::path& path : paths) {
+    for (const fs::path& file : filesAt(path)) reader.read(readTextFile(file), sourceName(file));
+  }
+  return reader.take();
+}
+
+Manifests parseManifests(std::string_view text, const std::string& source, Warnings& warnings) {
+  ManifestReader reader(warnings);
+  reader.read(text, source);
+  return reader.take();
+}
+
+}  // namespace gpuscale::kube

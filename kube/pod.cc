@@ -1,0 +1,64 @@
+#include "kube/pod.h"
+
+namespace gpuscale::kube {
+namespace {
+
+/// A limit with no request stands for one.
+ResourceList requestsOf(const Container& container) {
+  ResourceList requests = container.resources.requests;
+  requests.insert(container.resources.limits.begin(), container.resources.limits.end());
+  return requests;
+}
+
+/// The most that is needed at one time: by an init container beside the sidecars that started
+/// before it, or by the app containers beside all sidecars.
+ResourceList containerTotals(const PodSpec& spec) {
+  ResourceList running;
+  ResourceList peak;
+  for (const Container& container : spec.initContainers) {
+    ResourceList needed = requestsOf(container);
+    addTo(needed, running);
+    raiseTo(peak, needed);
+    if (container.isSidecar) running = std::move(needed);
+  }
+  for (const Container& container : spec.containers) addTo(running, requestsOf(container));
+  raiseTo(peak, running);
+  return peak;
+}
+
+bool worksAtPodLevel(std::string_view name) {
+  return name == kCpu || name == kMemory || isHugePages(name);
+}
+
+}  // namespace
+
+ResourceList PodSpec::totalRequests() const {
+  ResourceList total = containerTotals(*this);
+  for (const auto& [name, limit] : resources.limits) {
+    // The pod's limit stands in only where no container asks. Huge pages can't be overcommitted.
+    if (isHugePages(name) || (worksAtPodLevel(name) && !total.contains(name))) total[name] = limit;
+  }
+  for (const auto& [name, request] : resources.requests) {
+    if (worksAtPodLevel(name)) total[name] = request;
+  }
+  addTo(total, overhead);
+  return total;
+}
+
+bool Pod::isUnschedulable() const {
+  const Condition* scheduled = findCondition(conditions, "PodScheduled");
+  return !isBound() && scheduled != nullptr && scheduled->status == "False" &&
+         scheduled->reason == "Unschedulable";
+}
+
+bool Pod::isDaemonSetPod() const {
+  const OwnerReference* owner = controller();
+  return (owner != nullptr && owner->kind == "DaemonSet") ||
+         meta.annotations.get("cluster-autoscaler.kubernetes.io/daemonset-pod") == "true";
+}
+
+bool Pod::isMirror() const {
+  return meta.annotations.contains("kubernetes.io/config.mirror");
+}
+
+}  // namespace gpuscale::kube

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kube/object.h"
+
+/// The kinds that are data alone.
+namespace gpuscale::kube {
+
+struct ConfigMap : Object {
+  ConfigMap() : Object(Kind::kConfigMap) {}
+
+  StringMap data;
+};
+
+struct Lease : Object {
+  Lease() : Object(Kind::kLease) {}
+
+  std::string holder;
+  std::int64_t durationSeconds = 0;
+  Time renewed;
+};
+
+struct PriorityClass : Object {
+  PriorityClass() : Object(Kind::kPriorityClass) {}
+
+  std::int32_t value = 0;
+  bool globalDefault = false;
+};
+
+}  // namespace gpuscale::kube

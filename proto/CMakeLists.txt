@@ -1,0 +1,29 @@
+# Generated code lands in <build>/generated/proto/ and is included as "proto/<name>.pb.h".
+set(generated ${PROJECT_BINARY_DIR}/generated)
+
+# gpuscale_protobuf(<target> <schema> [GRPC])
+function(gpuscale_protobuf target schema)
+  set(outputs ${generated}/proto/${schema}.pb.cc ${generated}/proto/${schema}.pb.h)
+  set(libraries protobuf::libprotobuf)
+  if(GRPC IN_LIST ARGN)
+    list(APPEND outputs
+      ${generated}/proto/${schema}.grpc.pb.cc ${generated}/proto/${schema}.grpc.pb.h)
+    list(APPEND libraries gRPC::grpc++)
+    set(plugin
+      --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+  endif()
+  file(MAKE_DIRECTORY ${generated})
+  add_custom_command(OUTPUT ${outputs}
+    COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out=${generated} ${plugin}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${schema}.proto
+    DEPENDS ${schema}.proto
+    VERBATIM)
+  add_library(gpuscale_${target} STATIC ${outputs})
+  add_library(gpuscale::${target} ALIAS gpuscale_${target})
+  target_include_directories(gpuscale_${target} SYSTEM PUBLIC ${generated})
+  target_link_libraries(gpuscale_${target} PUBLIC ${libraries})
+endfunction()
+
+gpuscale_protobuf(proto kubernetes)
+# A target of its own, so that only its users link gRPC.
+gpuscale_protobuf(proto_externalgrpc externalgrpc GRPC)
