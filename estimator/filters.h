@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "estimator/snapshot.h"
+
+namespace gpuscale::estimator {
+
+/// True if the node's cordon, taints and labels let the pod on. Room is not looked at.
+bool admits(const kube::Node& node, const kube::PodSpec& spec);
+
+/// How many more pods of `shape` the node can take.
+inline std::int64_t capacityOf(const NodeState& state, const Shape& shape) {
+  if (!state.isPresent()) return 0;
+  const std::int64_t capacity = state.room.capacityFor(shape);
+  return capacity > 0 && admits(*state.node, *shape.spec) ? capacity : 0;
+}
+
+/// Everything that keeps the pod off a group's new node, such as
+/// "nvidia.com/gpu: needs 9, a node has 8". Empty if it fits.
+std::string whyNot(const NodeState& fresh, const Shape& shape, const ResourceTable& resources);
+
+}  // namespace gpuscale::estimator

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "estimator/round_robin.h"
+
+namespace gpuscale::estimator {
+
+/// Pods on new nodes of one kind.
+struct Packing {
+  std::int64_t nodes = 0;
+  /// For each demand, where its pods went. The new nodes are numbered from 0.
+  std::vector<std::vector<Share>> shares;
+};
+
+/// cluster-autoscaler's binpacking estimator, on at most `maxNodes` copies of `fresh`.
+///
+/// Shapes go in descending order of their share of a node's cpu plus their share of its memory;
+/// GPUs play no part in that order. Each shape is first dealt to the nodes added so far, and then
+/// fills new ones. The cost is shapes times nodes, whatever the number of pods.
+///
+/// Where cluster-autoscaler's order is random, this one is fixed, and does not depend on the order
+/// of `demands`.
+Packing packLikeAutoscaler(const NodeState& fresh, std::span<const Demand> demands,
+                           std::int64_t maxNodes);
+
+}  // namespace gpuscale::estimator

@@ -1,0 +1,142 @@
+#include "estimator/plan.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "base/integers.h"
+#include "estimator/filters.h"
+
+namespace gpuscale::estimator {
+namespace {
+
+void fillExistingNodes(Snapshot& cluster, std::vector<Demand>& demands, Plan& plan) {
+  std::vector<std::size_t> order(demands.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](std::size_t i, std::size_t j) {
+    const Shape& a = *demands[i].shape;
+    const Shape& b = *demands[j].shape;
+    return a.priority != b.priority ? a.priority > b.priority : a.key < b.key;
+  });
+  const Snapshot::Fork fork(cluster);
+  RoundRobin dealer;
+  for (const std::size_t i : order) {
+    for (const Share& share : dealer.place(cluster, demands[i], RoundRobin::Onto::kAnyNode)) {
+      plan.outcomes[i].placements.push_back({std::nullopt, share.node, share.count});
+      demands[i].count -= share.count;
+    }
+  }
+}
+
+void buy(const Option& option, std::vector<Demand>& demands, Plan& plan) {
+  std::int64_t& bought = plan.newNodes[option.offer];
+  for (std::size_t i = 0; i < demands.size(); ++i) {
+    for (const Share& share : option.packing.shares[i]) {
+      plan.outcomes[i].placements.push_back({option.offer, bought + share.node, share.count});
+      demands[i].count -= share.count;
+    }
+  }
+  bought += option.packing.nodes;
+}
+
+std::optional<double> priceOf(const Plan& plan, std::span<const Offer> offers) {
+  double total = 0;
+  for (std::size_t i = 0; i < offers.size(); ++i) {
+    if (plan.newNodes[i] == 0) continue;
+    const std::optional<double>& price = offers[i].pricePerHour;
+    if (!price) return std::nullopt;
+    total += *price * static_cast<double>(plan.newNodes[i]);
+  }
+  return total;
+}
+
+/// For each resource, how much of it the placed pods need beyond all that the cluster has free.
+std::map<ResourceId, Int128> shortfall(const Snapshot& cluster, std::span<const Demand> placed) {
+  std::map<ResourceId, Int128> needs;
+  for (const Demand& demand : placed) {
+    for (const Request& request : demand.shape->requests) {
+      needs[request.resource] += Int128{request.amount} * demand.count;
+    }
+  }
+  for (const NodeState& state : cluster.nodes()) {
+    for (auto& [resource, need] : needs)
+      need -= std::max<std::int64_t>(state.room.free(resource), 0);
+  }
+  std::erase_if(needs, [](const auto& entry) { return entry.second <= 0; });
+  return needs;
+}
+
+LowerBound lowerBoundOf(const Snapshot& cluster, std::span<const Demand> placed,
+                        std::vector<Offer> offers) {
+  std::erase_if(offers, [&](const Offer& offer) {
+    return offer.size >= offer.maxSize || std::ranges::none_of(placed, [&](const Demand& demand) {
+             return demand.count > 0 && capacityOf(offer.fresh, *demand.shape) > 0;
+           });
+  });
+  std::int64_t nodes = 0;
+  double price = 0;
+  for (const auto& [resource, need] : shortfall(cluster, placed)) {
+    Int128 most = 0;
+    double lowestUnitPrice = std::numeric_limits<double>::infinity();
+    for (const Offer& offer : offers) {
+      const std::int64_t free = offer.fresh.room.free(resource);
+      if (free <= 0) continue;
+      most = std::max<Int128>(most, free);
+      lowestUnitPrice =
+          std::min(lowestUnitPrice, offer.pricePerHour.value_or(0) / static_cast<double>(free));
+    }
+    // Some offer has the resource, or the pods would not have been placed.
+    nodes = std::max(nodes, static_cast<std::int64_t>(divideUp(need, most)));
+    price = std::max(price, lowestUnitPrice * static_cast<double>(need));
+  }
+  double cheapestNode = offers.empty() ? 0 : std::numeric_limits<double>::infinity();
+  for (const Offer& offer : offers) {
+    if (!offer.pricePerHour) return {nodes, std::nullopt};
+    cheapestNode = std::min(cheapestNode, *offer.pricePerHour);
+  }
+  return {nodes, std::max(price, cheapestNode * static_cast<double>(nodes))};
+}
+
+}  // namespace
+
+Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer> offers,
+              Limits limits, Policy policy, Random& random) {
+  Plan plan;
+  plan.newNodes.resize(offers.size());
+  plan.outcomes.resize(demands.size());
+  std::vector<Demand> left = demands;
+  std::vector<Offer> grown = offers;
+  fillExistingNodes(cluster, left, plan);
+  const auto first =
+      std::ranges::find_if(left, [](const Demand& demand) { return demand.count > 0; });
+  // A group that never has an option has the same answer for every pod that is left: no.
+  const Reasons refusals = first == left.end()
+                               ? Reasons()
+                               : explainRefusal(*first->shape, offers, limits, cluster.resources());
+  std::map<std::string, std::string> whyNotChosen;
+  for (;;) {
+    const Decision decision = decideScaleUp(left, grown, limits, policy, random);
+    if (!decision.chosen) break;
+    whyNotChosen.insert(decision.outbid.begin(), decision.outbid.end());
+    buy(*decision.chosen, left, plan);
+    grown[decision.chosen->offer].size += decision.chosen->packing.nodes;
+    limits.nodesInCluster -= decision.chosen->packing.nodes;
+  }
+  whyNotChosen.insert(refusals.begin(), refusals.end());
+  for (std::size_t i = 0; i < offers.size(); ++i) {
+    const auto reason = whyNotChosen.find(offers[i].name);
+    if (plan.newNodes[i] == 0 && reason != whyNotChosen.end())
+      plan.passedOver.emplace_back(*reason);
+  }
+  for (std::size_t i = 0; i < demands.size(); ++i) {
+    if (left[i].count == 0) continue;
+    plan.outcomes[i].unplaced = left[i].count;
+    plan.outcomes[i].reasons = explainRefusal(*left[i].shape, grown, limits, cluster.resources());
+    demands[i].count -= left[i].count;
+  }
+  plan.pricePerHour = priceOf(plan, offers);
+  plan.lowerBound = lowerBoundOf(cluster, demands, std::move(offers));
+  return plan;
+}
+
+}  // namespace gpuscale::estimator

@@ -1,0 +1,5 @@
+gpuscale_library(scheduler
+  SOURCES
+    scheduler.cc
+    scoring.cc
+  USES estimator)

@@ -1,0 +1,106 @@
+#include "scheduler/scheduler.h"
+
+#include <algorithm>
+#include <queue>
+
+#include "estimator/filters.h"
+#include "scheduler/scoring.h"
+
+namespace gpuscale::scheduler {
+namespace {
+
+using estimator::NodeId;
+using estimator::PendingPods;
+
+kube::PodPtr ifWaiting(const kube::PodPtr& pod) {
+  return pod && !pod->isBound() && pod->isActive() && !pod->spec->gated ? pod : nullptr;
+}
+
+/// In a large cluster kube-scheduler stops looking once it has found this many nodes.
+std::int64_t nodesToFind(std::int64_t nodes) {
+  const std::int64_t percent = std::max<std::int64_t>(50 - (nodes / 125), 5);
+  return std::max<std::int64_t>(nodes * percent / 100, 100);
+}
+
+/// The next pod of one batch.
+struct Cursor {
+  const PendingPods::Batch* batch;
+  PendingPods::Pods::const_iterator pod;
+
+  /// "Comes later", as std::priority_queue wants it.
+  bool operator<(const Cursor& other) const {
+    const std::int32_t mine = batch->shape->priority;
+    const std::int32_t theirs = other.batch->shape->priority;
+    return mine != theirs ? mine < theirs : PendingPods::OldestFirst()(*other.pod, *pod);
+  }
+};
+
+}  // namespace
+
+Scheduler::Scheduler(Random random) : random_(random), waiting_(snapshot_.shapes()) {}
+
+void Scheduler::updateNode(const kube::NodePtr& before, const kube::NodePtr& after) {
+  snapshot_.updateNode(before, after);
+}
+
+void Scheduler::updatePod(const kube::PodPtr& before, const kube::PodPtr& after) {
+  snapshot_.updatePod(before, after);
+  waiting_.update(ifWaiting(before), ifWaiting(after));
+  if (ifWaiting(before)) unreported_.erase(before);
+  if (ifWaiting(after) && !after->isUnschedulable()) unreported_.insert(after);
+}
+
+std::vector<Decision> Scheduler::schedule() {
+  const std::set<NodeId> changed = snapshot_.takeChanged();
+  const std::set<std::uint64_t> wereStuck = std::exchange(stuckShapes_, {});
+  std::priority_queue<Cursor> queue;
+  for (const auto& [rank, batch] : waiting_.batches()) {
+    const estimator::Shape& shape = *batch.shape;
+    const auto takesIt = [&](NodeId id) { return estimator::capacityOf(snapshot_[id], shape) > 0; };
+    if (wereStuck.contains(shape.id) && std::ranges::none_of(changed, takesIt)) {
+      stuckShapes_.insert(shape.id);
+    } else {
+      queue.push({&batch, batch.pods.begin()});
+    }
+  }
+
+  std::vector<Decision> decisions;
+  const estimator::Snapshot::Fork fork(snapshot_);
+  while (!queue.empty()) {
+    Cursor next = queue.top();
+    queue.pop();
+    const estimator::ShapePtr& shape = next.batch->shape;
+    const std::optional<NodeId> node = chooseNode(*shape);
+    if (!node) {
+      stuckShapes_.insert(shape->id);
+      continue;
+    }
+    snapshot_.place(*node, {shape, 1, *next.pod});
+    decisions.push_back({*next.pod, snapshot_[*node].node->meta.name});
+    unreported_.erase(*next.pod);
+    if (++next.pod != next.batch->pods.end()) queue.push(next);
+  }
+  for (const kube::PodPtr& pod : std::exchange(unreported_, {})) decisions.push_back({pod, ""});
+  return decisions;
+}
+
+std::optional<NodeId> Scheduler::chooseNode(const estimator::Shape& shape) {
+  const std::size_t places = snapshot_.nodes().size();
+  const std::int64_t enough = nodesToFind(snapshot_.nodeCount());
+  std::vector<NodeId> feasible;
+  for (std::size_t seen = 0; seen < places && std::ssize(feasible) < enough; ++seen, ++nextNode_) {
+    if (nextNode_ >= places) nextNode_ = 0;
+    if (estimator::capacityOf(snapshot_[nextNode_], shape) > 0) feasible.push_back(nextNode_);
+  }
+  if (feasible.empty()) return std::nullopt;
+
+  const std::vector<std::int64_t> scores = scoreNodes(snapshot_, feasible, shape);
+  const std::int64_t highest = std::ranges::max(scores);
+  std::vector<NodeId> best;
+  for (std::size_t i = 0; i < feasible.size(); ++i) {
+    if (scores[i] == highest) best.push_back(feasible[i]);
+  }
+  return best[random_.below(best.size())];
+}
+
+}  // namespace gpuscale::scheduler

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/random.h"
+#include "estimator/pending_pods.h"
+#include "estimator/snapshot.h"
+
+/// The stand-in for kube-scheduler. Nothing here does I/O or reads a clock.
+namespace gpuscale::scheduler {
+
+struct Decision {
+  kube::PodPtr pod;
+  std::string node;  ///< Empty if no node can take it.
+};
+
+/// Follows a cluster by its events, and says where its unbound pods should go: highest priority
+/// first, then oldest first, each to the node with the best score. It does not preempt.
+class Scheduler {
+ public:
+  /// `random` breaks ties between nodes.
+  explicit Scheduler(Random random);
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+
+  void updateNode(const kube::NodePtr& before, const kube::NodePtr& after);
+  void updatePod(const kube::PodPtr& before, const kube::PodPtr& after);
+
+  [[nodiscard]] bool hasWaitingPods() const { return !waiting_.batches().empty(); }
+
+  /// A pod that fits nowhere is reported once. The events that follow from the decisions must
+  /// arrive before the next call.
+  std::vector<Decision> schedule();
+
+ private:
+  std::optional<estimator::NodeId> chooseNode(const estimator::Shape& shape);
+
+  Random random_;
+  estimator::Snapshot snapshot_;
+  estimator::PendingPods waiting_;
+  estimator::PendingPods::Pods unreported_;  // The waiting pods that are not marked unschedulable.
+  std::set<std::uint64_t> stuckShapes_;      // Those that fitted nowhere at the last call.
+  estimator::NodeId nextNode_ = 0;
+};
+
+}  // namespace gpuscale::scheduler

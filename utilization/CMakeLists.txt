@@ -1,0 +1,7 @@
+gpuscale_library(utilization
+  SOURCES
+    drain.cc
+    planner.cc
+    removal.cc
+    usage.cc
+  USES estimator)

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "estimator/policy.h"
+#include "estimator/round_robin.h"
+#include "utilization/drain.h"
+#include "utilization/usage.h"
+
+namespace gpuscale::utilization {
+
+/// The settings that a node group can override, with cluster-autoscaler's defaults.
+struct GroupRules {
+  double utilizationThreshold = 0.5;
+  double gpuUtilizationThreshold = 0.5;
+  Duration unneededTime = std::chrono::minutes(10);
+  Duration unreadyTime = std::chrono::minutes(20);
+  bool ignoreDaemonSets = false;
+
+  [[nodiscard]] double thresholdFor(const Usage& usage) const {
+    return usage.isGpuNode ? gpuUtilizationThreshold : utilizationThreshold;
+  }
+};
+
+/// The settings that hold for the whole cluster.
+struct ClusterRules {
+  estimator::Policy policy = estimator::Policy::kStock;
+  std::string gpuLabel;
+  std::vector<std::string> accelerators;
+  bool ignoreMirrorPods = false;
+  bool removesUnreadyNodes = true;
+  DrainOptions drain;
+
+  [[nodiscard]] UsageOptions usageOptions(const GroupRules& group, Time now) const {
+    return {gpuLabel, accelerators, group.ignoreDaemonSets, ignoreMirrorPods, now};
+  }
+};
+
+/// What keeps a node before its pods are looked at: an annotation, or being too full.
+std::vector<Blocker> checkEligibility(const estimator::NodeState& node, const Usage& usage,
+                                      const GroupRules& group, const ClusterRules& rules);
+
+Blocker atMinSize(const std::string& group, std::int64_t minSize);
+
+/// A DaemonSet's pod or a mirror pod, which needs no other node.
+inline bool staysWithItsNode(const kube::Pod& pod) {
+  return pod.isDaemonSetPod() || pod.isMirror();
+}
+
+/// True if the node has nothing that would have to move or that blocks.
+bool isEmpty(const estimator::NodeState& node);
+
+/// The result of trying to remove one node.
+struct Removal {
+  Drain drain;           ///< It can go if this has no blockers.
+  bool isRisky = false;  ///< It needs more disruptions at once than a budget has left.
+};
+
+/// Tries removals one after another. Each success stays in force for the later ones: the node is no
+/// longer a destination, its pods take room elsewhere, and their budgets are spent. Everything is
+/// undone when the trial is destroyed.
+class RemovalTrial {
+ public:
+  RemovalTrial(estimator::Snapshot& snapshot, const Guardians& guardians,
+               const DrainOptions& options, Time now);
+
+  Removal tryRemoving(estimator::NodeId id);
+
+  /// Only the drain rules, with nothing moved.
+  [[nodiscard]] Drain inspect(estimator::NodeId id) const;
+
+ private:
+  estimator::Snapshot* snapshot_;
+  const Guardians* guardians_;
+  DrainOptions options_;
+  Time now_;
+  estimator::Snapshot::Fork fork_;
+  BudgetLedger ledger_;
+  estimator::RoundRobin dealer_;
+};
+
+}  // namespace gpuscale::utilization
