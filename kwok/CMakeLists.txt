@@ -1,0 +1,18 @@
+gpuscale_library(kwok
+  SOURCES
+    api/api_cluster.cc
+    api/credentials.cc
+    api/http_client.cc
+    api/kubeconfig.cc
+    api/rest_client.cc
+    api/watch.cc
+    clock/clock.cc
+    clock/real_clock.cc
+    clock/virtual_clock.cc
+    cluster/memory_cluster.cc
+    fake_node.cc
+    kubelet/node_keeper.cc
+    kubelet/pod_runner.cc
+    loose_nodes.cc
+  USES gpu
+  PRIVATE absl::strings Boost::headers CURL::libcurl Threads::Threads)

@@ -1,0 +1,137 @@
+#include "kwok/api/rest_client.h"
+
+#include <fmt/format.h>
+
+#include "base/document/reader.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "kube/codec/codec.h"
+
+namespace gpuscale::kwok {
+namespace {
+
+using Code = Status::Code;
+
+constexpr const char* kSource = "the API server's answer";
+constexpr int kPageSize = 500;
+
+Code codeOf(int httpStatus, std::string_view reason) {
+  switch (httpStatus) {
+    case 400:
+    case 422:
+      return Code::kInvalid;
+    case 401:
+    case 403:
+      return Code::kDenied;
+    case 404:
+      return Code::kNotFound;
+    case 409:
+      return reason == "AlreadyExists" ? Code::kAlreadyExists : Code::kConflict;
+    case 429:
+      return Code::kRefused;
+    default:
+      return Code::kUnavailable;
+  }
+}
+
+/// The status of `response`, once `read` has taken what it wants from a good one.
+template <typename Read>
+Status readAnswer(const RestClient& client, const HttpResponse& response, const Read& read) {
+  Status status = RestClient::statusOf(response);
+  if (!status.ok()) return status;
+  try {
+    const Document document = client.parse(response.body);
+    read(Field(document));
+  } catch (const InputError& error) {
+    status = {Code::kUnavailable, error.what()};
+  }
+  return status;
+}
+
+}  // namespace
+
+RestClient::RestClient(RealClock& clock, ApiConfig config, Warnings* warnings)
+    : http_(clock, std::move(config)), warnings_(warnings) {}
+
+std::string RestClient::pathOf(kube::Kind kind, const kube::Key& key) {
+  const kube::KindInfo& info = kube::infoOf(kind);
+  std::string path =
+      fmt::format("/{}/{}", info.apiVersion == "v1" ? "api" : "apis", info.apiVersion);
+  if (!key.ns.empty()) path += "/namespaces/" + escapeForUrl(key.ns);
+  path += fmt::format("/{}", info.plural);
+  if (!key.name.empty()) path += '/' + escapeForUrl(key.name);
+  return path;
+}
+
+Status RestClient::statusOf(const HttpResponse& response) {
+  if (response.status == 0) return {Code::kUnavailable, response.body};
+  if (response.status / 100 == 2) return {};
+  try {
+    const Document document = readDocument(response.body, {.source = kSource});
+    const Field body(document);
+    return {codeOf(response.status, body["reason"].stringOr("")), body["message"].string()};
+  } catch (const InputError&) {
+    return {codeOf(response.status, ""),
+            fmt::format("HTTP status {}: {}", response.status, quote(response.body))};
+  }
+}
+
+void RestClient::call(kube::Kind kind, HttpRequest request, Reply reply) {
+  request.onDone = [this, kind, reply = std::move(reply)](const HttpResponse& response) {
+    kube::ObjectPtr object;
+    const Status status =
+        readAnswer(*this, response, [&](const Field& body) { object = kube::decode(kind, body); });
+    reply(status, object);
+  };
+  send(std::move(request));
+}
+
+void RestClient::call(HttpRequest request, Done done) {
+  request.onDone = [done = std::move(done)](const HttpResponse& response) {
+    done(statusOf(response));
+  };
+  send(std::move(request));
+}
+
+void RestClient::list(kube::Kind kind, ListAnswer answer) {
+  listFrom(kind, "", std::make_shared<Listing>(), std::move(answer));
+}
+
+void RestClient::listFrom(kube::Kind kind, const std::string& continuation,
+                          const std::shared_ptr<Listing>& listing, ListAnswer answer) {
+  HttpRequest request{.path = fmt::format("{}?limit={}&continue={}", pathOf(kind, {}), kPageSize,
+                                          escapeForUrl(continuation))};
+  request.onDone = [this, kind, listing, answer = std::move(answer)](const HttpResponse& response) {
+    std::string next;
+    const Status status = readAnswer(*this, response, [&](const Field& page) {
+      listing->resourceVersion = page["metadata"]["resourceVersion"].string();
+      next = page["metadata"]["continue"].stringOr("");
+      for (const Field& item : page["items"].items()) {
+        if (auto object = tryDecode(kind, item)) listing->objects.push_back(std::move(object));
+      }
+    });
+    if (status.ok() && !next.empty()) {
+      listFrom(kind, next, listing, answer);
+    } else {
+      answer(status, *listing);
+    }
+  };
+  send(std::move(request));
+}
+
+Document RestClient::parse(std::string_view json) const {
+  return readDocument(json, {.source = kSource, .warnings = warnings_});
+}
+
+kube::ObjectPtr RestClient::tryDecode(kube::Kind kind, const Field& field) {
+  try {
+    return kube::decode(kind, field);
+  } catch (const InputError& error) {
+    log::warning(fmt::format("{} {} is left out: {}", kube::infoOf(kind).name,
+                             field["metadata"]["name"].stringOr(""), error.what()));
+    return nullptr;
+  }
+}
+
+}  // namespace gpuscale::kwok

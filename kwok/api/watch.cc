@@ -1,0 +1,141 @@
+#include "kwok/api/watch.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/log.h"
+
+namespace gpuscale::kwok {
+
+using namespace std::chrono_literals;
+using kube::ObjectPtr;
+
+Watch::Watch(Clock& clock, RestClient& rest, kube::Kind kind)
+    : clock_(&clock), rest_(&rest), kind_(kind), reconnect_(clock, [this] { connect(); }) {
+  connect();
+}
+
+void Watch::add(Watcher watcher) {
+  clock_->post(lifetime_.guard([this, watcher = std::move(watcher)] {
+    for (const auto& [key, object] : objects_) watcher(nullptr, object);
+    watchers_.push_back(watcher);
+  }));
+}
+
+void Watch::whenSynced(Done done) {
+  // Posted, so that it comes after the watchers that were added before it.
+  clock_->post(lifetime_.guard([this, done = std::move(done)] {
+    if (firstList_) {
+      done(*firstList_);
+    } else {
+      waitingForSync_.push_back(done);
+    }
+  }));
+}
+
+ObjectPtr Watch::find(const kube::Key& key) const {
+  const auto found = objects_.find(key);
+  return found == objects_.end() ? nullptr : found->second;
+}
+
+void Watch::connect() {
+  if (resourceVersion_.empty()) {
+    rest_->list(kind_, [this](const Status& status, const RestClient::Listing& listing) {
+      takeListing(status, listing);
+    });
+    return;
+  }
+  // The server ends the stream before the client's timeout, which is for a connection that died.
+  constexpr auto kStreamLength = 300s;
+  partialLine_.clear();
+  rest_->send(
+      {.path = fmt::format(
+           "{}?watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
+           RestClient::pathOf(kind_, {}), kStreamLength.count(), escapeForUrl(resourceVersion_)),
+       .timeout = kStreamLength + 30s,
+       .onData = [this](const std::string& data) { takeData(data); },
+       .onDone =
+           [this](const HttpResponse& response) {
+             // An answer that is an error may be about the version, as after a restore.
+             if (response.status >= 400) resourceVersion_.clear();
+             retryAfter(RestClient::statusOf(response));
+           }});
+}
+
+void Watch::takeListing(const Status& status, const RestClient::Listing& listing) {
+  if (status.ok()) {
+    std::map<kube::Key, ObjectPtr> vanished = objects_;
+    for (const ObjectPtr& object : listing.objects) {
+      vanished.erase(object->key());
+      set(object->key(), object);
+    }
+    for (const auto& [key, object] : vanished) set(key, nullptr);
+    resourceVersion_ = listing.resourceVersion;
+    connect();
+  } else {
+    retryAfter(status);
+  }
+  if (!firstList_ || status.ok()) firstList_ = status;
+  for (const Done& done : std::exchange(waitingForSync_, {})) done(status);
+}
+
+void Watch::takeData(const std::string& data) {
+  partialLine_ += data;
+  std::string_view rest = partialLine_;
+  for (auto end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+    try {
+      const Document event = rest_->parse(rest.substr(0, end));
+      takeEvent(Field(event));
+    } catch (const InputError& error) {
+      log::warning(fmt::format("an event is left out: {}", error.what()));
+    }
+    rest.remove_prefix(end + 1);
+  }
+  partialLine_.erase(0, partialLine_.size() - rest.size());
+}
+
+void Watch::takeEvent(const Field& event) {
+  const std::string type = event["type"].string();
+  if (type == "ERROR") {
+    resourceVersion_.clear();  // The server ends the stream next.
+    return;
+  }
+  const Field metadata = event["object"]["metadata"];
+  resourceVersion_ = metadata["resourceVersion"].string();
+  failures_ = 0;
+  if (type == "BOOKMARK") return;
+  set({metadata["namespace"].stringOr(""), metadata["name"].string()},
+      type == "DELETED" ? nullptr : RestClient::tryDecode(kind_, event["object"]));
+}
+
+void Watch::retryAfter(const Status& failure) {
+  if (failure.ok()) {
+    failures_ = 0;
+  } else if (failures_++ == 0 && firstList_) {
+    log::warning(fmt::format("lost the watch on {}, and will try again: {}",
+                             kube::infoOf(kind_).plural, failure.message));
+  }
+  reconnect_.runBy(clock_->now() + 100ms * (1U << std::min<unsigned>(failures_, 5)));
+}
+
+void Watch::set(const kube::Key& key, const ObjectPtr& after) {
+  ObjectPtr before = find(key);
+  if (before && after && before->meta.uid != after->meta.uid) {
+    set(key, nullptr);
+    before = nullptr;
+  }
+  const auto versionOf = [](const ObjectPtr& object) {
+    return object ? std::string_view(object->meta.resourceVersion) : std::string_view();
+  };
+  if (versionOf(before) == versionOf(after)) return;
+  if (after) {
+    objects_[key] = after;
+  } else {
+    objects_.erase(key);
+  }
+  for (const Watcher& watcher : watchers_) watcher(before, after);
+}
+
+}  // namespace gpuscale::kwok

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "base/log.h"
+#include "kwok/cluster/cluster.h"
+
+namespace gpuscale::kwok {
+
+/// Brings things to their wanted state one step at a time, as Kubernetes' controllers do.
+///
+/// A step looks at how things are now, makes at most one change, and calls its Done, at once or
+/// later. No two steps for one key overlap, and only so many run in all, so that one kind of write
+/// can't crowd out another. A step that fails is tried again, ever less often.
+template <typename Key>
+class Reconciler {
+ public:
+  using Step = std::function<void(const Key&, Done)>;
+
+  /// `activity` completes "failed to ..." in the log.
+  Reconciler(Clock& clock, std::string activity, Step step)
+      : clock_(&clock), activity_(std::move(activity)), step_(std::move(step)) {}
+
+  /// Has the step run for `key` soon. This replaces a time given to markAt.
+  void mark(const Key& key) {
+    Entry& entry = entryOf(key);
+    entry.timer.cancel();
+    if (std::exchange(entry.marked, true) || entry.running) return;
+    queue_.push_back(key);
+    pumpSoon();
+  }
+
+  /// Has the step run for `key` by `time`.
+  void markAt(const Key& key, Time time) {
+    if (Entry& entry = entryOf(key); !entry.marked) entry.timer.runBy(time);
+  }
+
+ private:
+  static constexpr int kMaxRunning = 16;
+  static constexpr Duration kFirstRetry = std::chrono::milliseconds(100);
+  static constexpr Duration kSlowestRetry = std::chrono::seconds(10);
+
+  struct Entry {
+    Entry(Reconciler& owner, const Key& key)
+        : timer(*owner.clock_, [&owner, key] { owner.mark(key); }) {}
+
+    Timer timer;
+    Duration retryAfter = kFirstRetry;
+    bool marked = false;
+    bool running = false;
+  };
+
+  Entry& entryOf(const Key& key) { return entries_.try_emplace(key, *this, key).first->second; }
+
+  void pumpSoon() {
+    if (queue_.empty() || std::exchange(pumping_, true)) return;
+    clock_->post(lifetime_.guard([this] { pump(); }));
+  }
+
+  void pump() {
+    while (running_ < kMaxRunning && !queue_.empty()) {
+      const Key key = std::move(queue_.front());
+      queue_.pop_front();
+      Entry& entry = entryOf(key);
+      entry.marked = false;
+      entry.running = true;
+      ++running_;
+      step_(key, lifetime_.guard([this, key](const Status& status) { finish(key, status); }));
+    }
+    pumping_ = false;
+  }
+
+  void finish(const Key& key, const Status& status) {
+    Entry& entry = entryOf(key);
+    entry.running = false;
+    --running_;
+    if (status.ok()) {
+      entry.retryAfter = kFirstRetry;
+    } else {
+      report(status);
+      markAt(key, clock_->now() + entry.retryAfter);
+      entry.retryAfter = std::min(2 * entry.retryAfter, kSlowestRetry);
+    }
+    if (entry.marked) {
+      queue_.push_back(key);
+    } else if (!entry.timer.isSet()) {
+      entries_.erase(key);
+    }
+    pumpSoon();
+  }
+
+  void report(const Status& status) {
+    // These only mean that a watch is a moment behind.
+    const bool isRace =
+        status.code == Status::Code::kConflict || status.code == Status::Code::kAlreadyExists;
+    if (isRace || clock_->now() < quietUntil_) return;
+    quietUntil_ = clock_->now() + kSlowestRetry;
+    log::warning("failed to " + activity_ + ", and will try again: " + status.message);
+  }
+
+  Clock* clock_;
+  std::string activity_;
+  Step step_;
+  std::map<Key, Entry> entries_;
+  std::deque<Key> queue_;
+  int running_ = 0;
+  bool pumping_ = false;
+  Time quietUntil_;
+  Lifetime lifetime_;
+};
+
+}  // namespace gpuscale::kwok

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "kube/manifests.h"
+#include "kube/node.h"
+#include "kube/version.h"
+
+namespace gpuscale::kwok {
+
+inline constexpr const char* kFakeLabel = "gpuscale/fake";
+inline constexpr std::string_view kProviderIdScheme = "gpuscale://";
+
+/// The key of kwok's taint, and of the annotation that hands a node to a kwok controller.
+inline constexpr const char* kKwokKey = "kwok.x-k8s.io/node";
+
+enum class KubeletMode : std::uint8_t {
+  kBuiltin,  ///< gpuscale keeps nodes Ready and runs their pods.
+  kKwok,     ///< A kwok controller does.
+};
+
+/// How nodes are to be made in one cluster.
+struct NodeStyle {
+  bool kwokTaint = true;
+  KubeletMode kubelet = KubeletMode::kBuiltin;
+  kube::Version kubeVersion;
+};
+
+/// Gives hardware what every fake node has unless it says otherwise: room for 110 pods, 1Ti of
+/// ephemeral storage, the labels for os and arch, and the fake label.
+void addNodeDefaults(kube::Node& hardware);
+
+/// Throws InputError, which starts with `where`, unless `<prefix>-<number>` can name a node.
+void checkNamePrefix(const std::string& prefix, const std::string& where);
+
+/// The one function that makes a fake node, be it a template, a live node or a simulated one.
+/// `hardware` gives its resources, labels, annotations and taints.
+std::shared_ptr<kube::Node> makeFakeNode(const kube::Node& hardware, const std::string& name,
+                                         std::string providerId, const NodeStyle& style, Time now);
+
+/// Takes kwok's taint off the nodes among `objects`, to judge them as production would.
+void removeKwokTaint(kube::Manifests& objects);
+
+/// True for a node that gpuscale made. It changes no other.
+bool isFake(const kube::Node& node);
+
+}  // namespace gpuscale::kwok
