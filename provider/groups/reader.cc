@@ -1,0 +1,127 @@
+#include "provider/groups/reader.h"
+
+#include <fmt/format.h>
+
+#include "base/document/reader.h"
+#include "base/text.h"
+#include "kube/codec/codec.h"
+#include "kube/names.h"
+#include "provider/groups/hardware_reader.h"
+
+namespace gpuscale::provider {
+namespace {
+
+AutoscalingOverrides decodeOverrides(const Field& field) {
+  field.allowOnly({"scaleDownUtilizationThreshold", "scaleDownGpuUtilizationThreshold",
+                   "scaleDownUnneededTime", "scaleDownUnreadyTime", "maxNodeProvisionTime",
+                   "zeroOrMaxNodeScaling", "ignoreDaemonSetsUtilization"});
+  const auto share = [&](const char* key) {
+    return field[key] ? std::optional(field[key].number(0, 1)) : std::nullopt;
+  };
+  const auto duration = [&](const char* key) {
+    return field[key] ? std::optional(field[key].duration()) : std::nullopt;
+  };
+  const auto flag = [&](const char* key) {
+    return field[key] ? std::optional(field[key].booleanOr(false)) : std::nullopt;
+  };
+  return {share("scaleDownUtilizationThreshold"), share("scaleDownGpuUtilizationThreshold"),
+          duration("scaleDownUnneededTime"),      duration("scaleDownUnreadyTime"),
+          duration("maxNodeProvisionTime"),       flag("zeroOrMaxNodeScaling"),
+          flag("ignoreDaemonSetsUtilization")};
+}
+
+NodeGroup decodeGroup(const Field& field, const std::string& gpuLabel, Warnings& warnings) {
+  field.required("a node group")
+      .allowOnly({"name", "minSize", "maxSize", "initialSize", "pricePerHour", "resources",
+                  "reserved", "labels", "zones", "taints", "gpu", "boot", "autoscaling", "faults",
+                  "template", "match"});
+  refuseUnsupported(field["faults"], "injecting faults");
+  NodeGroup group;
+  group.name = field["name"].required("the group's name").string();
+  kwok::checkNamePrefix(group.name, field["name"].location());
+  group.maxSize = field["maxSize"].integer(0, kMaxGroupSize);
+  group.minSize = field["minSize"].integerOr(0, 0, group.maxSize);
+  group.initialSize = field["initialSize"].integerOr(group.minSize, group.minSize, group.maxSize);
+  if (const Field price = field["pricePerHour"]) group.pricePerHour = price.number(0, 1e9);
+  group.hardware = decodeHardware(field, gpuLabel, warnings);
+
+  const Field boot = field["boot"];
+  boot.allowOnly({"delay", "gpuDelay"});
+  group.boot = {boot["delay"].durationOr({}), boot["gpuDelay"].durationOr({})};
+  group.autoscaling = decodeOverrides(field["autoscaling"]);
+  if (const Field match = field["match"]) {
+    if (!match.hasContent()) match.failExpecting("at least one label");
+    group.match = kube::selectorFor(kube::decodeStringMap(match));
+  }
+  return group;
+}
+
+NodeGroup inZone(NodeGroup group, const Field& field) {
+  const std::string zone = field.string();
+  if (zone.empty() || !kube::isLabelValue(zone)) field.failExpecting(kube::kLabelValueForm);
+  group.name += '-' + toLower(zone);
+  kwok::checkNamePrefix(group.name, field.location());
+  group.hardware.meta.labels.set(kube::kZoneLabel, zone);
+  if (group.match) group.match->push_back({.key = kube::kZoneLabel, .values = {zone}});
+  return group;
+}
+
+void addGroups(const Field& list, NodeGroups& file, Warnings& warnings) {
+  const auto add = [&](NodeGroup group, const Field& namedAt) {
+    if (file.find(group.name) != nullptr) {
+      namedAt.fail(fmt::format("there is already a group {}", quote(group.name)));
+    }
+    group.hardware.meta.annotations.set(kGroupAnnotation, group.name);
+    file.groups.push_back(std::move(group));
+  };
+  for (const Field& field : list.required("a list of node groups").items()) {
+    const NodeGroup group = decodeGroup(field, file.gpuLabel, warnings);
+    const std::vector<Field> zones = field["zones"].items();
+    if (zones.empty()) add(group, field["name"]);
+    for (const Field& zone : zones) add(inZone(group, zone), zone);
+  }
+}
+
+std::string decodeQualifiedName(const Field& field) {
+  std::string name = field.string();
+  if (!kube::isQualifiedName(name)) field.failExpecting(kube::kQualifiedNameForm);
+  return name;
+}
+
+}  // namespace
+
+NodeGroups readNodeGroups(const std::filesystem::path& path, Warnings& warnings) {
+  const Document document = readDocumentFile(path, &warnings);
+  return decodeNodeGroups(Field(document), warnings);
+}
+
+NodeGroups decodeNodeGroups(const Field& document, Warnings& warnings) {
+  expectKind(document, "NodeGroups");
+  document.allowOnly({"apiVersion", "kind", "kwokTaint", "gpuLabel", "accelerators", "nodeGroups"});
+  NodeGroups file;
+  file.kwokTaint = document["kwokTaint"].booleanOr(file.kwokTaint);
+  if (const Field label = document["gpuLabel"]) file.gpuLabel = decodeQualifiedName(label);
+  file.accelerators = document["accelerators"].each(decodeQualifiedName);
+  addGroups(document["nodeGroups"], file, warnings);
+  return file;
+}
+
+NodeGroups decodeNodeGroupList(const Field& list, Warnings& warnings) {
+  NodeGroups file;
+  addGroups(list, file, warnings);
+  return file;
+}
+
+void expectKind(const Field& document, std::string_view kind) {
+  if (!document.isMap()) document.failExpecting(fmt::format("a map with kind: {}", kind));
+  if (document["kind"].stringOr("") != kind) document["kind"].failExpecting(kind);
+  constexpr std::string_view kVersion = "gpuscale/v1";
+  if (document["apiVersion"].stringOr("") != kVersion)
+    document["apiVersion"].failExpecting(kVersion);
+}
+
+void refuseUnsupported(const Field& field, std::string_view feature) {
+  if (field.hasContent()) field.fail(fmt::format("this version does not support {}", feature));
+}
+
+}  // namespace gpuscale::provider

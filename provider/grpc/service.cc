@@ -1,0 +1,277 @@
+#include "provider/grpc/service.h"
+
+#include <fmt/format.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "kube/codec/protobuf.h"
+#include "proto/externalgrpc.grpc.pb.h"
+#include "provider/groups/pricing.h"
+#include "provider/grpc/options.h"
+
+namespace gpuscale::provider {
+namespace {
+
+using kwok::Done;
+using kwok::Status;
+using Code = Status::Code;
+using Context = grpc::CallbackServerContext;
+using Reactor = grpc::ServerUnaryReactor;
+
+grpc::Status toGrpc(const Status& status) {
+  switch (status.code) {
+    case Code::kOk:
+      return grpc::Status::OK;
+    case Code::kNotFound:
+      return {grpc::StatusCode::NOT_FOUND, status.message};
+    case Code::kInvalid:
+      return {grpc::StatusCode::INVALID_ARGUMENT, status.message};
+    case Code::kRefused:
+      return {grpc::StatusCode::FAILED_PRECONDITION, status.message};
+    default:
+      return {grpc::StatusCode::UNAVAILABLE, status.message};
+  }
+}
+
+void describe(const Pool& pool, wire::NodeGroup& out) {
+  const NodeGroup& group = pool.group();
+  out.set_id(group.name);
+  out.set_minsize(static_cast<std::int32_t>(group.minSize));
+  out.set_maxsize(static_cast<std::int32_t>(group.maxSize));
+  out.set_debug(fmt::format("{} ({}:{})", group.name, group.minSize, group.maxSize));
+}
+
+void describe(const Instance& instance, wire::Instance& out) {
+  constexpr std::int32_t kOtherErrorClass = 99;
+  out.set_id(instance.providerId);
+  wire::InstanceStatus& status = *out.mutable_status();
+  status.set_instancestate(wire::InstanceStatus::instanceCreating);
+  if (instance.state == Instance::State::kRunning) {
+    status.set_instancestate(wire::InstanceStatus::instanceRunning);
+  } else if (instance.state == Instance::State::kDeleting) {
+    status.set_instancestate(wire::InstanceStatus::instanceDeleting);
+  } else if (!instance.error.empty()) {
+    status.mutable_errorinfo()->set_errorcode("NodeRejected");
+    status.mutable_errorinfo()->set_errormessage(instance.error);
+    status.mutable_errorinfo()->set_instanceerrorclass(kOtherErrorClass);
+  }
+}
+
+/// Answers a pricing request for something that costs `perHour`.
+template <typename Request, typename Response>
+Status charge(const Request& request, double perHour, Response& response) {
+  const auto& start = request.has_starttimestamp() ? request.starttimestamp() : request.starttime();
+  const auto& end = request.has_endtimestamp() ? request.endtimestamp() : request.endtime();
+  const double seconds = static_cast<double>(end.seconds()) - static_cast<double>(start.seconds()) +
+                         (static_cast<double>(end.nanos()) - start.nanos()) / 1e9;
+  if (seconds < 0) return {Code::kInvalid, "the period ends before it starts"};
+  response.set_price(perHour * (seconds / 3600));
+  return {};
+}
+
+/// `done`, after a line in the log about how the resize of `pool` ended.
+Done logged(const Pool& pool, std::string action, Done done) {
+  return [&pool, action = std::move(action), done = std::move(done)](const Status& status) {
+    if (status.ok()) {
+      log::info(
+          fmt::format("{}: {}; target size {}", pool.group().name, action, pool.targetSize()));
+    } else {
+      log::warning(fmt::format("{}: {} failed: {}", pool.group().name, action, status.message));
+    }
+    done(status);
+  };
+}
+
+class Service final : public wire::CloudProvider::CallbackService {
+ public:
+  Service(kwok::RealClock& clock, Provider& provider, const bool& isReady)
+      : clock_(&clock), provider_(&provider), isReady_(&isReady) {}
+
+  Reactor* NodeGroups(Context* context, const wire::NodeGroupsRequest* /*request*/,
+                      wire::NodeGroupsResponse* response) override {
+    return onLoop(context, [this, response](const Done& done) {
+      for (const Pool& pool : provider_->pools()) describe(pool, *response->add_nodegroups());
+      done({});
+    });
+  }
+
+  Reactor* NodeGroupForNode(Context* context, const wire::NodeGroupForNodeRequest* request,
+                            wire::NodeGroupForNodeResponse* response) override {
+    return onLoop(context, [this, request, response](const Done& done) {
+      wire::NodeGroup& group = *response->mutable_nodegroup();
+      if (const Pool* pool = provider_->ownerOf(request->node().providerid()))
+        describe(*pool, group);
+      done({});
+    });
+  }
+
+  Reactor* PricingNodePrice(Context* context, const wire::PricingNodePriceRequest* request,
+                            wire::PricingNodePriceResponse* response) override {
+    return onLoop(context, [this, request, response](const Done& done) {
+      const NodeGroup* group = groupToPrice(request->node());
+      if (group == nullptr) return done({Code::kNotFound, "the node belongs to no group"});
+      if (!group->pricePerHour) return done({Code::kRefused, group->name + " has no pricePerHour"});
+      done(charge(*request, *group->pricePerHour, *response));
+    });
+  }
+
+  Reactor* PricingPodPrice(Context* context, const wire::PricingPodPriceRequest* request,
+                           wire::PricingPodPriceResponse* response) override {
+    return onLoop(context, [this, request, response](const Done& done) {
+      const auto spec = kube::podResourcesFromProtobuf(
+          request->pod_bytes().empty() ? request->pod() : request->pod_bytes());
+      if (!spec) return done({Code::kInvalid, "expected an encoded core/v1 Pod"});
+      const auto perHour = podPricePerHour(provider_->groups(), spec->totalRequests());
+      if (!perHour) return done({Code::kRefused, "no group with a price has the pod's resources"});
+      done(charge(*request, *perHour, *response));
+    });
+  }
+
+  Reactor* GPULabel(Context* context, const wire::GPULabelRequest* /*request*/,
+                    wire::GPULabelResponse* response) override {
+    return onLoop(context, [this, response](const Done& done) {
+      response->set_label(provider_->groups().gpuLabel);
+      done({});
+    });
+  }
+
+  Reactor* GetAvailableGPUTypes(Context* context,
+                                const wire::GetAvailableGPUTypesRequest* /*request*/,
+                                wire::GetAvailableGPUTypesResponse* response) override {
+    return onLoop(context, [this, response](const Done& done) {
+      for (const NodeGroup& group : provider_->groups().groups) {
+        const std::string* type = group.hardware.meta.labels.find(provider_->groups().gpuLabel);
+        if (type != nullptr) (*response->mutable_gputypes())[*type] = {};
+      }
+      done({});
+    });
+  }
+
+  /// Nodes outlive the autoscaler, as they would in a cloud.
+  Reactor* Cleanup(Context* context, const wire::CleanupRequest* /*request*/,
+                   wire::CleanupResponse* /*response*/) override {
+    return onLoop(context, [](const Done& done) { done({}); });
+  }
+
+  /// Watches keep the provider fresh.
+  Reactor* Refresh(Context* context, const wire::RefreshRequest* /*request*/,
+                   wire::RefreshResponse* /*response*/) override {
+    return onLoop(context, [](const Done& done) { done({}); });
+  }
+
+  Reactor* NodeGroupTargetSize(Context* context, const wire::NodeGroupTargetSizeRequest* request,
+                               wire::NodeGroupTargetSizeResponse* response) override {
+    return onPool(context, request->id(), [response](const Pool& pool, const Done& done) {
+      response->set_targetsize(static_cast<std::int32_t>(pool.targetSize()));
+      done({});
+    });
+  }
+
+  Reactor* NodeGroupIncreaseSize(Context* context,
+                                 const wire::NodeGroupIncreaseSizeRequest* request,
+                                 wire::NodeGroupIncreaseSizeResponse* /*response*/) override {
+    return onPool(context, request->id(), [delta = request->delta()](Pool& pool, const Done& done) {
+      pool.increase(delta, logged(pool, fmt::format("IncreaseSize({})", delta), done));
+    });
+  }
+
+  Reactor* NodeGroupDeleteNodes(Context* context, const wire::NodeGroupDeleteNodesRequest* request,
+                                wire::NodeGroupDeleteNodesResponse* /*response*/) override {
+    return onPool(context, request->id(), [request](Pool& pool, const Done& done) {
+      std::vector<std::string> ids;
+      for (const wire::ExternalGrpcNode& node : request->nodes()) ids.push_back(node.providerid());
+      const std::string which =
+          ids.size() == 1 ? quote(ids.front()) : counted(std::ssize(ids), "node");
+      pool.remove(ids, logged(pool, fmt::format("DeleteNodes({})", which), done));
+    });
+  }
+
+  Reactor* NodeGroupDecreaseTargetSize(
+      Context* context, const wire::NodeGroupDecreaseTargetSizeRequest* request,
+      wire::NodeGroupDecreaseTargetSizeResponse* /*response*/) override {
+    const std::int64_t delta = request->delta();
+    return onPool(context, request->id(), [delta](Pool& pool, const Done& done) {
+      pool.withdraw(-delta, logged(pool, fmt::format("DecreaseTargetSize({})", delta), done));
+    });
+  }
+
+  Reactor* NodeGroupNodes(Context* context, const wire::NodeGroupNodesRequest* request,
+                          wire::NodeGroupNodesResponse* response) override {
+    return onPool(context, request->id(), [response](const Pool& pool, const Done& done) {
+      for (const Instance& instance : pool.instances())
+        describe(instance, *response->add_instances());
+      done({});
+    });
+  }
+
+  Reactor* NodeGroupTemplateNodeInfo(Context* context,
+                                     const wire::NodeGroupTemplateNodeInfoRequest* request,
+                                     wire::NodeGroupTemplateNodeInfoResponse* response) override {
+    return onPool(context, request->id(), [response](const Pool& pool, const Done& done) {
+      response->set_nodebytes(kube::toProtobuf(*pool.nodeTemplate()));
+      response->set_nodeinfo(response->nodebytes());
+      done({});
+    });
+  }
+
+  /// Once any options are sent, those that the wire can't carry become zero. So none are sent for a
+  /// group that overrides nothing.
+  Reactor* NodeGroupGetOptions(Context* context,
+                               const wire::NodeGroupAutoscalingOptionsRequest* request,
+                               wire::NodeGroupAutoscalingOptionsResponse* response) override {
+    return onPool(context, request->id(), [request, response](const Pool& pool, const Done& done) {
+      const AutoscalingOverrides& overrides = pool.group().autoscaling;
+      if (overrides != AutoscalingOverrides()) {
+        *response->mutable_nodegroupautoscalingoptions() = completeOptions(overrides, *request);
+      }
+      done({});
+    });
+  }
+
+ private:
+  /// The request and the response live until `handle` calls its Done.
+  Reactor* onLoop(Context* context, std::function<void(const Done&)> handle) {
+    Reactor* reactor = context->DefaultReactor();
+    clock_->post([this, reactor, handle = std::move(handle)] {
+      const Done done = [reactor](const Status& status) { reactor->Finish(toGrpc(status)); };
+      if (*isReady_) {
+        handle(done);
+      } else {
+        done({Code::kUnavailable, "gpuscale is still reading the cluster"});
+      }
+    });
+    return reactor;
+  }
+
+  Reactor* onPool(Context* context, const std::string& id,
+                  std::function<void(Pool&, const Done&)> handle) {
+    return onLoop(context, [this, &id, handle = std::move(handle)](const Done& done) {
+      if (Pool* pool = provider_->find(id)) {
+        handle(*pool, done);
+      } else {
+        done({Code::kNotFound, "there is no node group " + quote(id)});
+      }
+    });
+  }
+
+  /// The autoscaler prices copies of a template, which have its annotations and no providerID.
+  [[nodiscard]] const NodeGroup* groupToPrice(const wire::ExternalGrpcNode& node) const {
+    if (const auto id = parseProviderId(node.providerid()))
+      return provider_->groups().find(id->group);
+    const auto named = node.annotations().find(kGroupAnnotation);
+    return named == node.annotations().end() ? nullptr : provider_->groups().find(named->second);
+  }
+
+  kwok::RealClock* clock_;
+  Provider* provider_;
+  const bool* isReady_;
+};
+
+}  // namespace
+
+std::shared_ptr<grpc::Service> makeCloudProviderService(kwok::RealClock& clock, Provider& provider,
+                                                        const bool& isReady) {
+  return std::make_shared<Service>(clock, provider, isReady);
+}
+
+}  // namespace gpuscale::provider
