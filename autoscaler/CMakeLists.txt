@@ -1,0 +1,19 @@
+gpuscale_library(autoscaler
+  SOURCES
+    cluster_state.cc
+    flags.cc
+    loop/demand.cc
+    loop/loop.cc
+    loop/node_remover.cc
+    loop/pacer.cc
+    loop/readiness.cc
+    loop/scale_down.cc
+    loop/scale_up.cc
+    offline/dump.cc
+    offline/estimate.cc
+    offline/estimate_report.cc
+    offline/needs.cc
+    offline/survey.cc
+    offline/survey_report.cc
+    settings.cc
+  USES provider utilization)

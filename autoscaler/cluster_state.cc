@@ -1,0 +1,74 @@
+#include "autoscaler/cluster_state.h"
+
+#include "estimator/filters.h"
+
+namespace gpuscale::autoscaler {
+namespace {
+
+using kube::Kind;
+
+template <typename Map>
+void store(Map& map, const typename Map::key_type& key, const typename Map::mapped_type& value) {
+  if (value) {
+    map[key] = value;
+  } else {
+    map.erase(key);
+  }
+}
+
+}  // namespace
+
+ClusterState::ClusterState(std::int64_t expendableCutoff)
+    : expendableCutoff_(expendableCutoff), unschedulable_(snapshot_.shapes()) {}
+
+void ClusterState::apply(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+  const kube::Object& object = after ? *after : *before;
+  if (object.kind == Kind::kNode) {
+    snapshot_.updateNode(kube::as<kube::Node>(before), kube::as<kube::Node>(after));
+  } else if (object.kind == Kind::kPod) {
+    applyPod(kube::as<kube::Pod>(before), kube::as<kube::Pod>(after));
+  } else if (object.kind == Kind::kPodDisruptionBudget) {
+    store(guardians_.budgets, object.key(), kube::as<kube::PodDisruptionBudget>(after));
+  } else if (kube::isWorkload(object.kind)) {
+    store(guardians_.controllers, kube::idOf(object), kube::as<kube::Workload>(after));
+  }
+}
+
+void ClusterState::applyPod(const kube::PodPtr& before, const kube::PodPtr& after) {
+  if (isExpendable(*(after ? after : before)->spec)) return;
+  const auto ifNeedsNode = [](const kube::PodPtr& pod) {
+    const bool needs = pod && pod->isUnschedulable() && pod->isActive() &&
+                       pod->nominatedNodeName.empty() && !pod->isDaemonSetPod();
+    return needs ? pod : nullptr;
+  };
+  snapshot_.updatePod(before, after);
+  unschedulable_.update(ifNeedsNode(before), ifNeedsNode(after));
+}
+
+bool ClusterState::isExpendable(const kube::PodSpec& spec) const {
+  return spec.priority.value_or(0) < expendableCutoff_;
+}
+
+std::vector<kube::PodPtr> ClusterState::daemonSetPodsFor(const kube::Node& node) const {
+  std::vector<kube::PodPtr> pods;
+  const auto& controllers = guardians_.controllers;
+  for (auto at = controllers.lower_bound({Kind::kDaemonSet, {}});
+       at != controllers.end() && at->first.kind == Kind::kDaemonSet; ++at) {
+    const kube::Workload& daemonSet = *at->second;
+    if (estimator::admits(node, *daemonSet.pod.spec))
+      pods.push_back(daemonSet.makePodOn(node.meta.name));
+  }
+  return pods;
+}
+
+estimator::Offer ClusterState::offerOf(const provider::NodeGroup& group,
+                                       const kube::NodePtr& nodeTemplate, std::int64_t size) {
+  estimator::Offer offer{group.name, snapshot_.emptyState(nodeTemplate), size, group.maxSize,
+                         group.pricePerHour};
+  for (const kube::PodPtr& pod : daemonSetPodsFor(*nodeTemplate)) {
+    offer.fresh.add({pod, snapshot_.shapes().shapeOf(pod->spec)});
+  }
+  return offer;
+}
+
+}  // namespace gpuscale::autoscaler

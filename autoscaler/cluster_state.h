@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "estimator/pending_pods.h"
+#include "estimator/scale_up.h"
+#include "provider/groups/node_groups.h"
+#include "utilization/drain.h"
+
+namespace gpuscale::autoscaler {
+
+/// A cluster as an autoscaler sees it, kept up to date by events. Files are read into one too.
+class ClusterState {
+ public:
+  /// Pods with a priority below `expendableCutoff` take no room, and ask for none.
+  explicit ClusterState(std::int64_t expendableCutoff);
+  ClusterState(const ClusterState&) = delete;
+  ClusterState& operator=(const ClusterState&) = delete;
+
+  /// Takes an event of any kind, as a kwok::Watcher does.
+  void apply(const kube::ObjectPtr& before, const kube::ObjectPtr& after);
+
+  estimator::Snapshot& snapshot() { return snapshot_; }
+  utilization::Guardians& guardians() { return guardians_; }
+
+  /// The pods that a scheduler has given up on, but for those of DaemonSets.
+  [[nodiscard]] const estimator::PendingPods& unschedulable() const { return unschedulable_; }
+
+  [[nodiscard]] bool isExpendable(const kube::PodSpec& spec) const;
+
+  /// A pod for each DaemonSet that would run on `node`.
+  [[nodiscard]] std::vector<kube::PodPtr> daemonSetPodsFor(const kube::Node& node) const;
+
+  /// `group` at its present `size`, whose new nodes look like `nodeTemplate`.
+  estimator::Offer offerOf(const provider::NodeGroup& group, const kube::NodePtr& nodeTemplate,
+                           std::int64_t size);
+
+ private:
+  void applyPod(const kube::PodPtr& before, const kube::PodPtr& after);
+
+  std::int64_t expendableCutoff_;
+  estimator::Snapshot snapshot_;
+  estimator::PendingPods unschedulable_;
+  utilization::Guardians guardians_;
+};
+
+}  // namespace gpuscale::autoscaler

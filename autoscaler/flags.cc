@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <limits>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "autoscaler/settings.h"
+#include "base/document/field.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gpuscale::autoscaler {
+namespace {
+
+using Setter = std::function<void(const Field&)>;
+using FlagTable = std::map<std::string_view, Setter>;
+
+Setter into(bool& setting) {
+  return [&setting](const Field& value) { setting = value.booleanOr(true); };
+}
+
+Setter into(Duration& setting) {
+  return [&setting](const Field& value) { setting = value.duration(); };
+}
+
+Setter into(std::int64_t& setting, std::int64_t min = 0) {
+  return [&setting, min](const Field& value) { setting = value.integer(min); };
+}
+
+Setter into(double& setting, double max) {
+  return [&setting, max](const Field& value) { setting = value.number(0, max); };
+}
+
+FlagTable modelledFlags(Settings& settings) {
+  ScaleUpSettings& up = settings.scaleUp;
+  ScaleDownSettings& down = settings.scaleDown;
+  HealthSettings& health = settings.health;
+  utilization::GroupRules& group = settings.groupDefaults;
+  utilization::PlannerOptions& planner = settings.planner;
+  utilization::DrainOptions& drain = planner.rules.drain;
+  return {
+      {"blocking-system-pod-distruption-timeout", into(drain.blockingSystemPodTimeout)},
+      {"bypassed-scheduler-names",
+       [&up](const Field& value) { up.waitsForMorePods = value.string().empty(); }},
+      {"cordon-node-before-terminating", into(down.cordons)},
+      {"enforce-node-group-min-size", into(up.enforcesMinSize)},
+      {"expendable-pods-priority-cutoff",
+       into(settings.expendablePriorityCutoff, std::numeric_limits<std::int32_t>::min())},
+      {"frequent-loops-enabled", into(settings.frequentLoops)},
+      {"ignore-daemonsets-utilization", into(group.ignoreDaemonSets)},
+      {"ignore-mirror-pods-utilization", into(planner.rules.ignoreMirrorPods)},
+      {"initial-node-group-backoff-duration", into(up.initialBackoff)},
+      {"max-bulk-soft-taint-count", into(down.maxSoftTaintsPerLoop)},
+      {"max-drain-parallelism", into(down.maxDrainParallelism)},
+      {"max-graceful-termination-sec", into(down.maxGracefulTerminationSeconds)},
+      {"max-node-group-backoff-duration", into(up.maxBackoff)},
+      {"max-node-provision-time", into(health.maxProvisionTime)},
+      {"max-node-startup-time", into(health.maxStartupTime)},
+      {"max-nodes-per-scaleup", into(up.maxNodesPerScaleUp)},
+      {"max-nodes-total", into(up.maxNodesTotal)},
+      {"max-pod-eviction-time", into(down.maxEvictionTime)},
+      {"max-scale-down-parallelism", into(planner.maxParallelism)},
+      {"max-total-unready-percentage", into(health.maxUnreadyPercent, 100)},
+      {"min-replica-count", into(drain.minReplicaCount)},
+      {"new-pod-scale-up-delay", into(up.newPodDelay)},
+      {"node-delete-delay-after-taint", into(down.delayAfterTaint)},
+      {"node-group-backoff-reset-timeout", into(up.backoffReset)},
+      {"ok-total-unready-count", into(health.okUnreadyCount)},
+      {"scale-down-delay-after-add", into(down.delayAfterAdd)},
+      {"scale-down-delay-after-delete", into(down.delayAfterDelete)},
+      {"scale-down-delay-after-failure", into(down.delayAfterFailure)},
+      {"scale-down-enabled", into(down.enabled)},
+      {"scale-down-gpu-utilization-threshold", into(group.gpuUtilizationThreshold, 1)},
+      {"scale-down-unneeded-time", into(group.unneededTime)},
+      {"scale-down-unready-enabled", into(planner.rules.removesUnreadyNodes)},
+      {"scale-down-unready-time", into(group.unreadyTime)},
+      {"scale-down-utilization-threshold", into(group.utilizationThreshold, 1)},
+      {"scan-interval",
+       [&planner](const Field& value) {
+         planner.scanInterval = value.duration();
+         if (planner.scanInterval < std::chrono::milliseconds(1))
+           value.failExpecting("at least 1ms");
+       }},
+      {"skip-nodes-with-custom-controller-pods", into(drain.skipNodesWithCustomControllerPods)},
+      {"skip-nodes-with-local-storage", into(drain.skipNodesWithLocalStorage)},
+      {"skip-nodes-with-system-pods", into(drain.skipNodesWithSystemPods)},
+      {"unremovable-node-recheck-timeout", into(planner.recheckTimeout)},
+  };
+}
+
+/// It is about running the program, or it asks for what is modelled anyway.
+bool changesNothing(std::string_view name, std::string_view value) {
+  constexpr auto kPlumbing = std::to_array<std::string_view>(
+      {"address", "alsologtostderr", "cloud-config", "cloud-provider", "cluster-name",
+       "emit-per-nodegroup-metrics", "kube-api-content-type", "kube-client-burst",
+       "kube-client-qps", "kubeconfig", "kubernetes", "logtostderr", "namespace", "profiling",
+       "status-config-map-name", "stderrthreshold", "user-agent", "v", "write-status-configmap"});
+  return std::ranges::count(kPlumbing, name) > 0 || name.starts_with("leader-elect") ||
+         (name == "expander" && value == "least-waste") ||
+         (name == "estimator" && value == "binpacking");
+}
+
+struct Flag {
+  std::string name;
+  Value value;  // Null for a bare flag.
+};
+
+/// "--a=1", "--a 1", and "--a" followed by "1" are all one flag.
+std::vector<Flag> parseFlags(std::span<const std::string> arguments) {
+  std::vector<Flag> flags;
+  for (const std::string& argument : arguments) {
+    std::string_view text = trim(argument);
+    if (text.starts_with('-') && !parseNumber(text)) {
+      text.remove_prefix(text.starts_with("--") ? 2 : 1);
+      const std::size_t end = text.find_first_of("= ");
+      flags.push_back({std::string(text.substr(0, end)), end == std::string_view::npos
+                                                             ? Value()
+                                                             : Value(trim(text.substr(end + 1)))});
+    } else if (!flags.empty() && flags.back().value.isNull()) {
+      flags.back().value = text;
+    } else {
+      throw InputError("expected a flag such as --scan-interval=10s, got " + quote(argument));
+    }
+  }
+  return flags;
+}
+
+}  // namespace
+
+void applyFlags(std::span<const std::string> flags, Settings& settings, Warnings& warnings) {
+  const FlagTable table = modelledFlags(settings);
+  std::vector<std::string_view> names;
+  for (const auto& [name, setter] : table) names.push_back(name);
+  for (const Flag& flag : parseFlags(flags)) {
+    const Document value{"--" + flag.name, flag.value};
+    if (const auto entry = table.find(flag.name); entry != table.end()) {
+      entry->second(Field(value));
+    } else if (!changesNothing(flag.name, flag.value.text())) {
+      const std::string hint = suggest(flag.name, names);
+      warnings.add(fmt::format("the autoscaler flag {}{}{} is not modelled, and is ignored{}",
+                               value.source, flag.value.isNull() ? "" : "=", flag.value.text(),
+                               hint.ends_with('?') ? "; " + hint : ""));
+    }
+  }
+}
+
+}  // namespace gpuscale::autoscaler

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "autoscaler/cluster_state.h"
+#include "autoscaler/loop/pacer.h"
+#include "autoscaler/settings.h"
+#include "provider/provider.h"
+
+namespace gpuscale::autoscaler {
+
+/// Hears of each decision and each refusal, as a line for people.
+using Narrator = std::function<void(const std::string&)>;
+
+/// What the parts of the loop share. The Loop that holds it outlives them.
+struct Context {
+  kwok::Clock* clock;
+  kwok::Cluster* cluster;
+  provider::Provider* provider;
+  Settings settings;
+  Narrator narrator;  ///< May be empty.
+  ClusterState state;
+  Pacer pacer;
+
+  void narrate(const std::string& line) const {
+    if (narrator) narrator(line);
+  }
+
+  /// After a resize, newer autoscalers do not wait for their next tick.
+  void runAgain() {
+    if (settings.frequentLoops) pacer.runAtOnce();
+    pacer.runAtNextTick();
+  }
+
+  /// The pool that wants this node, or null.
+  [[nodiscard]] provider::Pool* poolOf(const kube::Node& node) const {
+    const auto id = provider::parseProviderId(node.providerId);
+    provider::Pool* pool = id && kwok::isFake(node) ? provider->find(id->group) : nullptr;
+    return pool != nullptr && pool->wants(id->number) ? pool : nullptr;
+  }
+};
+
+}  // namespace gpuscale::autoscaler

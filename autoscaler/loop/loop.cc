@@ -1,0 +1,80 @@
+#include "autoscaler/loop/loop.h"
+
+#include <algorithm>
+
+#include "autoscaler/loop/demand.h"
+
+namespace gpuscale::autoscaler {
+
+using kube::Kind;
+
+Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provider,
+           LoopOptions options)
+    : context_{&clock,
+               &cluster,
+               &provider,
+               options.settings,
+               std::move(options.narrator),
+               ClusterState(options.settings.expendablePriorityCutoff),
+               Pacer(clock, options.settings.planner.scanInterval, [this] { runOnce(); })},
+      runsWhenIdle_(options.runsWhenIdle),
+      readiness_(context_),
+      scaleUp_(context_, Random(options.seed, "expander")),
+      scaleDown_(context_) {
+  // The kinds that cluster-autoscaler reads. Deployments are not among them.
+  for (const Kind kind :
+       {Kind::kNode, Kind::kPod, Kind::kPodDisruptionBudget, Kind::kDaemonSet, Kind::kJob,
+        Kind::kReplicaSet, Kind::kReplicationController, Kind::kStatefulSet}) {
+    cluster.watch(kind, lifetime_.guard(std::bind_front(&Loop::onEvent, this)));
+  }
+}
+
+estimator::Reasons Loop::explainPending(const kube::Pod& pod) {
+  const estimator::ShapePtr shape = context_.state.snapshot().shapes().shapeOf(pod.spec);
+  return scaleUp_.explain(*shape, clusterSize_, context_.clock->now());
+}
+
+void Loop::onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+  context_.state.apply(before, after);
+  scaleDown_.onEvent(before, after);
+  const Kind kind = (after ? after : before)->kind;
+  if (kind == Kind::kNode)
+    readiness_.onNode(kube::as<kube::Node>(before), kube::as<kube::Node>(after));
+  const auto isUnschedulable = [&](const kube::ObjectPtr& object) {
+    return object && kind == Kind::kPod && kube::as<kube::Pod>(object)->isUnschedulable();
+  };
+  if (isUnschedulable(after) && !isUnschedulable(before)) {
+    context_.runAgain();
+  } else {
+    context_.pacer.runAtNextTick();
+  }
+}
+
+void Loop::runOnce() {
+  if (runsWhenIdle_) context_.pacer.runAtNextTick();
+  if (scaleUp_.isResizing()) return;
+  const Time now = context_.clock->now();
+  const bool isHealthy = readiness_.isClusterHealthy(now);
+  if (std::exchange(wasHealthy_, isHealthy) && !isHealthy) {
+    context_.narrate("too many nodes are unready; nothing is added or removed until they recover");
+  }
+  if (!isHealthy) return;
+
+  const estimator::Snapshot::Fork fork(context_.state.snapshot());
+  const std::vector<estimator::Resident> displaced = scaleDown_.imagineRemovalsDone();
+  clusterSize_ = readiness_.imagineUpcomingNodes(now);
+  const UnmetDemand unmet = findUnmetDemand(context_, displaced, now);
+  if (unmet.actFrom > now) {
+    context_.pacer.runFrom(unmet.actFrom);
+  } else {
+    scaleUp_.run(unmet.demands, clusterSize_, now);
+  }
+
+  Time heldUntil = unmet.actFrom;
+  if (const std::optional<Time> added = scaleUp_.lastTime()) {
+    heldUntil = std::max(heldUntil, *added + context_.settings.scaleDown.delayAfterAdd);
+  }
+  scaleDown_.run(heldUntil, now);
+}
+
+}  // namespace gpuscale::autoscaler

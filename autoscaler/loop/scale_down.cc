@@ -1,0 +1,172 @@
+#include "autoscaler/loop/scale_down.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace gpuscale::autoscaler {
+
+using estimator::NodeId;
+using estimator::NodeState;
+
+ScaleDown::ScaleDown(Context& context)
+    : context_(&context),
+      planner_(context.state.snapshot(), context.state.guardians(),
+               context.settings.plannerFor(context.provider->groups())),
+      remover_(context) {}
+
+void ScaleDown::onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+  planner_.noteChange();
+  const kube::ObjectPtr& object = after ? after : before;
+  if (object->kind == kube::Kind::kPod) remover_.onChange(kube::as<kube::Pod>(object)->nodeName);
+  if (object->kind != kube::Kind::kNode) return;
+  remover_.onChange(object->meta.name);
+  if (after && kube::as<kube::Node>(after)->hasTaint(kube::kDeletionCandidateTaint)) {
+    softTainted_.insert(object->meta.name);
+  } else {
+    softTainted_.erase(object->meta.name);
+  }
+}
+
+std::vector<estimator::Resident> ScaleDown::imagineRemovalsDone() {
+  if (!std::exchange(hasRun_, true)) releaseLeftovers();
+  estimator::Snapshot& snapshot = context_->state.snapshot();
+  std::vector<estimator::Resident> displaced;
+  for (const auto& [name, removal] : remover_.underWay()) {
+    const std::optional<NodeId> id = snapshot.find(name);
+    if (!id) continue;
+    if (removal.drains && removal.failure.empty()) {
+      std::ranges::copy_if(snapshot[*id].residents, std::back_inserter(displaced),
+                           [](const estimator::Resident& resident) {
+                             const kube::Pod& pod = *resident.pod;
+                             return pod.isActive() && pod.controller() != nullptr &&
+                                    !utilization::staysWithItsNode(pod);
+                           });
+    }
+    snapshot.hide(*id);
+  }
+  return displaced;
+}
+
+void ScaleDown::run(Time heldUntil, Time now) {
+  const ScaleDownSettings& settings = context_->settings.scaleDown;
+  if (!settings.enabled) return;
+  const GroupStates groups = groupStates();
+  const utilization::GroupOf groupOf = [&](const kube::Node& node) {
+    const provider::Pool* pool = context_->poolOf(node);
+    return pool != nullptr ? &groups.at(pool) : nullptr;
+  };
+  planner_.update(groupOf, now);
+  if (const std::optional<Time> deadline = planner_.nextDeadline(now))
+    context_->pacer.runFrom(*deadline);
+
+  if (lastRemoval_) heldUntil = std::max(heldUntil, *lastRemoval_ + settings.delayAfterDelete);
+  if (const std::optional<Time> failure = remover_.lastFailure()) {
+    heldUntil = std::max(heldUntil, *failure + settings.delayAfterFailure);
+  }
+  const std::vector<utilization::RipeNode> ripe = planner_.ripeNodes(groupOf, now);
+  if (now >= heldUntil) {
+    startRemovals(ripe, now);
+  } else if (!ripe.empty()) {
+    context_->pacer.runFrom(heldUntil);
+  }
+  if (settings.maxSoftTaintsPerLoop > 0) updateSoftTaints(now);
+  if (context_->narrator) narrateKeptNodes(now);
+}
+
+KeptNodes ScaleDown::explain(Time now) {
+  const GroupStates groups = groupStates();
+  const estimator::Snapshot& snapshot = context_->state.snapshot();
+  KeptNodes kept;
+  for (NodeId id = 0; id < snapshot.nodes().size(); ++id) {
+    const NodeState& state = snapshot[id];
+    const provider::Pool* pool = state.isPresent() ? context_->poolOf(*state.node) : nullptr;
+    if (pool == nullptr) continue;
+    const std::string& name = state.node->meta.name;
+    kept[name] = context_->settings.scaleDown.enabled
+                     ? planner_.explain(id, groups.at(pool), now)
+                     : std::vector<utilization::Blocker>{
+                           {"ScaleDownDisabled", name, "--scale-down-enabled is off"}};
+  }
+  return kept;
+}
+
+ScaleDown::GroupStates ScaleDown::groupStates() const {
+  GroupStates groups;
+  for (const provider::Pool& pool : context_->provider->pools()) {
+    const provider::NodeGroup& group = pool.group();
+    groups[&pool] = {group.name, context_->settings.rulesFor(group), group.minSize,
+                     pool.targetSize()};
+  }
+  for (const auto& [name, removal] : remover_.underWay()) ++groups[removal.pool].removing;
+  return groups;
+}
+
+void ScaleDown::releaseLeftovers() {
+  for (const NodeState& state : context_->state.snapshot().nodes()) {
+    if (!state.node || !state.node->hasTaint(kube::kToBeDeletedTaint)) continue;
+    if (provider::Pool* pool = context_->poolOf(*state.node))
+      remover_.release(state.node->meta.name, *pool);
+  }
+}
+
+void ScaleDown::startRemovals(const std::vector<utilization::RipeNode>& ripe, Time now) {
+  const auto& underWay = remover_.underWay();
+  std::int64_t drains =
+      std::ranges::count_if(underWay, [](const auto& entry) { return entry.second.drains; });
+  for (const utilization::RipeNode& candidate : ripe) {
+    if (std::ssize(underWay) >= context_->settings.planner.maxParallelism) break;
+    if (candidate.needsDrain && ++drains > context_->settings.scaleDown.maxDrainParallelism) break;
+    const kube::Node& node = *context_->state.snapshot()[candidate.id].node;
+    context_->narrate(fmt::format("{}: {}", node.meta.name,
+                                  candidate.needsDrain
+                                      ? "draining and removing it, as its pods fit elsewhere"
+                                      : "removing it, as it is empty"));
+    remover_.remove(node.meta.name, *context_->poolOf(node), candidate.needsDrain);
+    lastRemoval_ = now;
+    ++count_;
+    context_->runAgain();
+  }
+}
+
+void ScaleDown::updateSoftTaints(Time now) {
+  const estimator::Snapshot& snapshot = context_->state.snapshot();
+  std::vector<NodeId> wrong;
+  for (const std::string& name : softTainted_) {
+    const std::optional<NodeId> id = snapshot.find(name);
+    if (id && !planner_.isUnneeded(*id)) wrong.push_back(*id);
+  }
+  for (const NodeId id : planner_.unneededNodes()) {
+    if (!softTainted_.contains(snapshot[id].node->meta.name)) wrong.push_back(id);
+  }
+  std::int64_t budget = context_->settings.scaleDown.maxSoftTaintsPerLoop;
+  for (const NodeId id : wrong) {
+    const kube::NodePtr& node = snapshot[id].node;
+    if (context_->poolOf(*node) == nullptr || remover_.underWay().contains(node->meta.name))
+      continue;
+    if (budget-- == 0) break;
+    const auto edited = kube::copyOf(*node);
+    edited->removeTaint(kube::kDeletionCandidateTaint);
+    if (planner_.isUnneeded(id)) {
+      edited->taints.push_back(
+          autoscalerTaint(kube::kDeletionCandidateTaint, kube::kPreferNoSchedule, now));
+    }
+    // It is only a hint. If the write fails, a later loop finds the node still wrong.
+    context_->cluster->update(node, edited, kwok::Cluster::Part::kMetadataAndSpec,
+                              kwok::ignoreReply);
+  }
+}
+
+/// A busy node, or one that is only waiting, is no news.
+void ScaleDown::narrateKeptNodes(Time now) {
+  const std::set<std::string> told = std::exchange(toldOfKept_, {});
+  for (const auto& [name, blockers] : explain(now)) {
+    const utilization::Blocker& first = blockers.front();
+    if (first.code == "NotUnderutilized" || first.code == "Waiting") continue;
+    const std::string line = fmt::format("{} stays: {}", name, first.describeFor(name));
+    if (!told.contains(line)) context_->narrate(line);
+    toldOfKept_.insert(line);
+  }
+}
+
+}  // namespace gpuscale::autoscaler

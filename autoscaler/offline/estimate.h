@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "autoscaler/settings.h"
+#include "base/document/value.h"
+#include "estimator/plan.h"
+#include "kube/manifests.h"
+
+namespace gpuscale::autoscaler {
+
+struct EstimateOptions {
+  Settings settings;
+  std::uint64_t seed = 1;
+  bool listsPlacements = false;
+};
+
+/// What to buy for some workloads.
+struct Estimate {
+  struct Purchase {
+    std::string group;
+    std::int64_t nodes = 0;
+    std::optional<double> pricePerHour;  ///< Of them all.
+  };
+
+  struct Unplaced {
+    std::string workload;
+    std::int64_t count = 0;
+    estimator::Reasons reasons;
+  };
+
+  struct Placement {
+    std::string pod;
+    std::optional<std::string> group;  ///< Empty for an existing node of no group.
+    std::string node;
+  };
+
+  estimator::Policy policy = estimator::Policy::kBest;
+  std::vector<Purchase> purchases;  ///< Only the groups that grow.
+  estimator::Reasons passedOver;
+  std::int64_t totalNodes = 0;
+  std::optional<double> pricePerHour;
+  estimator::LowerBound lowerBound;
+  std::int64_t pods = 0;  ///< Those that need a place: not the ones that are bound already.
+  std::int64_t unplacedPods = 0;
+  std::vector<Unplaced> unplaced;
+  std::optional<std::vector<Placement>> placements;
+};
+
+/// The nodes and bound pods among `objects` are the existing cluster. Its unbound pods, and those
+/// that its workloads still lack, are placed. kwok's taint is left out, as in production.
+Estimate estimate(const provider::NodeGroups& groups, kube::Manifests objects,
+                  const EstimateOptions& options, Warnings& warnings);
+
+Value toValue(const Estimate& estimate);
+std::string toText(const Estimate& estimate);
+
+/// A map from group to reason.
+Value toValue(const estimator::Reasons& reasons);
+
+/// A line for each reason, with that indent.
+std::string toText(const estimator::Reasons& reasons, std::string_view indent);
+
+/// Two decimals, or "unknown".
+std::string formatPrice(const std::optional<double>& price);
+
+}  // namespace gpuscale::autoscaler

@@ -1,0 +1,61 @@
+#include "autoscaler/settings.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "estimator/scale_up.h"
+
+namespace gpuscale::autoscaler {
+
+utilization::GroupRules Settings::rulesFor(const provider::NodeGroup& group) const {
+  const provider::AutoscalingOverrides& own = group.autoscaling;
+  return {own.scaleDownUtilizationThreshold.value_or(groupDefaults.utilizationThreshold),
+          own.scaleDownGpuUtilizationThreshold.value_or(groupDefaults.gpuUtilizationThreshold),
+          own.scaleDownUnneededTime.value_or(groupDefaults.unneededTime),
+          own.scaleDownUnreadyTime.value_or(groupDefaults.unreadyTime),
+          own.ignoreDaemonSetsUtilization.value_or(groupDefaults.ignoreDaemonSets)};
+}
+
+utilization::PlannerOptions Settings::plannerFor(const provider::NodeGroups& groups) const {
+  utilization::PlannerOptions options = planner;
+  options.rules.gpuLabel = groups.gpuLabel;
+  options.rules.accelerators = groups.accelerators;
+  return options;
+}
+
+std::int64_t Settings::roomInCluster(std::int64_t nodes) const {
+  return scaleUp.maxNodesTotal == 0 ? estimator::kNoLimit : scaleUp.maxNodesTotal - nodes;
+}
+
+Settings defaultsOf(std::string_view version) {
+  const std::int64_t minor = kube::Version::parse(version).value_or(kube::Version{0}).minor;
+  if (minor < 34 || minor > 36) {
+    throw InputError("expected an autoscaler version of 1.34, 1.35 or 1.36, got " + quote(version));
+  }
+  Settings settings;
+  settings.frequentLoops = minor >= 35;
+  settings.planner.rules.drain.honoursOnCompletion = minor >= 36;
+  return settings;
+}
+
+void warnOfUnmodelled(const provider::NodeGroups& groups, const Settings& settings,
+                      Warnings& warnings) {
+  for (const provider::NodeGroup& group : groups.groups) {
+    if (group.autoscaling.zeroOrMaxNodeScaling.value_or(false)) {
+      warnings.add(group.name +
+                   ": zeroOrMaxNodeScaling is not modelled; the group scales node by node");
+    }
+    const Duration limit =
+        group.autoscaling.maxNodeProvisionTime.value_or(settings.health.maxProvisionTime);
+    if (group.boot.delay + group.boot.gpuDelay > limit) {
+      warnings.add(
+          fmt::format("{}: boot takes longer than max-node-provision-time ({}), so "
+                      "cluster-autoscaler would give "
+                      "up on its nodes; that is not modelled",
+                      group.name, formatDuration(limit)));
+    }
+  }
+}
+
+}  // namespace gpuscale::autoscaler

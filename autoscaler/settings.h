@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/warnings.h"
+#include "estimator/policy.h"
+#include "provider/groups/node_groups.h"
+#include "utilization/planner.h"
+
+/// The decisions of an autoscaler: as a loop over a cluster, and for files.
+namespace gpuscale::autoscaler {
+
+struct ScaleUpSettings {
+  std::int64_t maxNodesPerScaleUp = 1000;
+  std::int64_t maxNodesTotal = 0;  ///< 0 is no limit.
+  Duration newPodDelay{};
+  bool waitsForMorePods = true;  ///< 2 s, or 30 s for GPU pods. Bypassing a scheduler turns it off.
+  bool enforcesMinSize = false;
+  Duration initialBackoff = std::chrono::minutes(5);
+  Duration maxBackoff = std::chrono::minutes(30);
+  Duration backoffReset = std::chrono::hours(3);
+};
+
+struct ScaleDownSettings {
+  bool enabled = true;
+  Duration delayAfterAdd = std::chrono::minutes(10);
+  Duration delayAfterDelete{};
+  Duration delayAfterFailure = std::chrono::minutes(3);
+  std::int64_t maxDrainParallelism = 1;
+  std::int64_t maxSoftTaintsPerLoop = 10;
+  bool cordons = true;
+  Duration delayAfterTaint = std::chrono::seconds(5);
+  Duration maxEvictionTime = std::chrono::minutes(2);
+  std::int64_t maxGracefulTerminationSeconds = 600;
+};
+
+struct HealthSettings {
+  Duration maxStartupTime = std::chrono::minutes(15);
+  Duration maxProvisionTime = std::chrono::minutes(15);
+  std::int64_t okUnreadyCount = 3;
+  double maxUnreadyPercent = 45;
+};
+
+/// cluster-autoscaler's flags, with the defaults of release 1.36.
+struct Settings {
+  bool frequentLoops = true;
+  std::int64_t expendablePriorityCutoff = -10;
+  ScaleUpSettings scaleUp;
+  ScaleDownSettings scaleDown;
+  HealthSettings health;
+  utilization::GroupRules groupDefaults;
+  utilization::PlannerOptions planner;
+
+  [[nodiscard]] estimator::Policy policy() const { return planner.rules.policy; }
+
+  /// The defaults, with the group's overrides.
+  [[nodiscard]] utilization::GroupRules rulesFor(const provider::NodeGroup& group) const;
+
+  /// The planner's options, with what the file says of GPUs.
+  [[nodiscard]] utilization::PlannerOptions plannerFor(const provider::NodeGroups& groups) const;
+
+  /// How many more nodes a cluster of `nodes` may have.
+  [[nodiscard]] std::int64_t roomInCluster(std::int64_t nodes) const;
+};
+
+inline constexpr const char* kLatestVersion = "1.36";
+
+/// The defaults of one release: "1.34", "1.35" or "1.36", with any patch number. Throws InputError.
+Settings defaultsOf(std::string_view version);
+
+/// Applies flags as cluster-autoscaler takes them. One that could change a decision and is not
+/// modelled gets a warning that names it. Throws InputError for a bad value.
+void applyFlags(std::span<const std::string> flags, Settings& settings, Warnings& warnings);
+
+/// Warns of what in `groups` a real autoscaler would act on, and these decisions do not.
+void warnOfUnmodelled(const provider::NodeGroups& groups, const Settings& settings,
+                      Warnings& warnings);
+
+}  // namespace gpuscale::autoscaler
