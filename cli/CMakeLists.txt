@@ -1,0 +1,13 @@
+add_executable(gpuscale
+  command.cc
+  estimate.cc
+  main.cc
+  nodes.cc
+  serve.cc
+  shared_options.cc
+  simulate.cc
+  template.cc
+  utilization.cc)
+target_link_libraries(gpuscale PRIVATE gpuscale::daemon gpuscale::simulator CLI11::CLI11)
+target_compile_definitions(gpuscale PRIVATE GPUSCALE_VERSION="${PROJECT_VERSION}")
+gpuscale_warnings(gpuscale)

@@ -1,0 +1,43 @@
+#include <cstdio>
+#include <exception>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+namespace {
+
+using gpuscale::cli::Command;
+using gpuscale::cli::Exit;
+
+void declareCommands(const Command& root) {
+  addServe(root);
+  addSimulate(root);
+  addEstimate(root);
+  addUtilization(root);
+  addTemplate(root);
+  addNodes(root);
+}
+
+Exit report(const std::exception& error, Exit status) {
+  static_cast<void>(
+      std::fputs(("error: " + gpuscale::printable(error.what()) + '\n').c_str(), stderr));
+  return status;
+}
+
+Exit run(int argc, char** argv) {
+  try {
+    return Command::run(argc, argv, "GPU autoscaling on Kubernetes, with no GPU.", GPUSCALE_VERSION,
+                        declareCommands);
+  } catch (const gpuscale::InputError& error) {
+    return report(error, Exit::kBadInput);
+  } catch (const std::exception& error) {
+    return report(error, Exit::kFailure);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return static_cast<int>(run(argc, argv));
+}

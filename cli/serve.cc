@@ -1,0 +1,58 @@
+#include <csignal>
+
+#include "base/log.h"
+#include "cli/shared_options.h"
+#include "daemon/daemon.h"
+#include "provider/groups/reader.h"
+
+namespace gpuscale::cli {
+namespace {
+
+struct Arguments {
+  std::optional<std::string> groups;
+  daemon::Options options;
+  ClusterOptions cluster;
+  KubeletOption kubelet;
+  bool autoscale = false;
+  DecisionOptions decisions;
+};
+
+Exit run(const Arguments& arguments) {
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // Losing the log's reader must not end it.
+  Warnings warnings(log::warning);
+  daemon::Options options = arguments.options;
+  if (arguments.groups) options.groups = provider::readNodeGroups(*arguments.groups, warnings);
+  options.api = arguments.cluster.config();
+  options.provider.kubelet = arguments.kubelet.mode();
+  if (arguments.autoscale) {
+    options.autoscale = arguments.decisions.settings(warnings);
+  } else if (!arguments.decisions.flags.empty() || arguments.decisions.policy != "best") {
+    warnings.add("--policy and --autoscaler-flag have no effect without --autoscale");
+  }
+  daemon::serve(std::move(options), warnings);
+  return Exit::kYes;
+}
+
+}  // namespace
+
+void addServe(const Command& root) {
+  const Command command = root.subcommand(
+      "serve", "Run the daemon: cluster-autoscaler's externalgrpc provider",
+      "gpuscale serve -g examples/groups.yaml --kubeconfig build/cluster/kubeconfig");
+  const auto arguments = std::make_shared<Arguments>();
+  daemon::Options& options = arguments->options;
+  command.option({"-g,--groups", "FILE", "The node groups"}, arguments->groups);
+  command.option({"--listen", "ADDR", "Where to serve gRPC"}, options.listen);
+  command.flag("--insecure",
+               "Allow an address beyond loopback, though callers are not authenticated",
+               options.insecure);
+  arguments->cluster.addTo(command);
+  command.option({"--namespace", "NAME", "Where the groups' sizes are stored"},
+                 options.provider.ns);
+  arguments->kubelet.addTo(command);
+  command.flag("--autoscale", "Decide here, in place of cluster-autoscaler", arguments->autoscale);
+  arguments->decisions.addTo(command, "best");
+  command.onRun([arguments] { return run(*arguments); });
+}
+
+}  // namespace gpuscale::cli

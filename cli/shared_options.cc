@@ -1,0 +1,90 @@
+#include "cli/shared_options.h"
+
+#include <cstdio>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace gpuscale::cli {
+
+Warnings warningsToStandardError() {
+  return Warnings(
+      [](const std::string& message) { fmt::print(stderr, "warning: {}\n", printable(message)); });
+}
+
+void print(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw SystemError("cannot write to standard output");
+  }
+}
+
+void OutputOption::addTo(const Command& command, const std::string& usual) {
+  format = usual;
+  command.choice({"-o,--output", "FORMAT", "How to print the result"}, format, {usual, "json"});
+}
+
+void OutputOption::printObjects(const Value& objects) const {
+  cli::print(format == "json" ? toJson(objects) : toYaml(objects));
+}
+
+void FileOption::addTo(const Command& command) {
+  command.option(
+      {"-f,--filename", "FILE", "Manifests or a dump: a file, a folder or -. It repeats", true},
+      paths);
+}
+
+kube::Manifests FileOption::read(Warnings& warnings) const {
+  return kube::readManifests(std::vector<std::filesystem::path>(paths.begin(), paths.end()),
+                             warnings);
+}
+
+void DecisionOptions::addTo(const Command& command, const std::string& defaultPolicy) {
+  policy = defaultPolicy;
+  command.choice(
+      {"--policy", "POLICY", "stock predicts cluster-autoscaler; best is gpuscale's own"}, policy,
+      {"stock", "best"});
+  command.option(
+      {"--autoscaler-version", "VERSION", "The release to model: 1.34, 1.35 or 1.36 (default)"},
+      version);
+  command.option({"--autoscaler-flag", "FLAG", "One of cluster-autoscaler's flags. It repeats"},
+                 flags);
+}
+
+autoscaler::Settings DecisionOptions::settings(Warnings& warnings) const {
+  autoscaler::Settings made = autoscaler::defaultsOf(version.value_or(autoscaler::kLatestVersion));
+  made.planner.rules.policy = estimator::policyNamed(policy);
+  applyFlags(flags, made, warnings);
+  return made;
+}
+
+void SeedOption::addTo(const Command& command) {
+  command.option({"--seed", "N", "Breaks the ties that Kubernetes breaks at random"}, value, 0,
+                 std::numeric_limits<std::int64_t>::max());
+}
+
+void ClusterOptions::addTo(const Command& command) {
+  command.option({"--kubeconfig", "FILE", "Use the cluster of this file's current context"},
+                 kubeconfig);
+  command.flag("--in-cluster", "Use the cluster that this pod runs in", inCluster);
+}
+
+std::optional<kwok::ApiConfig> ClusterOptions::config() const {
+  if (kubeconfig && inCluster) throw InputError("expected --kubeconfig or --in-cluster, not both");
+  if (kubeconfig) return kwok::readKubeconfig(*kubeconfig);
+  return inCluster ? std::optional(kwok::inClusterConfig()) : std::nullopt;
+}
+
+void KubeletOption::addTo(const Command& command) {
+  command.choice(
+      {"--kubelet", "WHO", "Who keeps nodes Ready and runs pods: `serve`, or a kwok controller"},
+      name, {"builtin", "kwok"});
+}
+
+kwok::KubeletMode KubeletOption::mode() const {
+  return name == "kwok" ? kwok::KubeletMode::kKwok : kwok::KubeletMode::kBuiltin;
+}
+
+}  // namespace gpuscale::cli

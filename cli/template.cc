@@ -1,0 +1,42 @@
+#include "cli/shared_options.h"
+#include "kube/codec/codec.h"
+#include "provider/groups/reader.h"
+
+namespace gpuscale::cli {
+namespace {
+
+struct Arguments {
+  std::string groups;
+  std::string name;
+  std::string kubeVersion = kwok::NodeStyle().kubeVersion.toString();
+  OutputOption output;
+};
+
+Exit run(const Arguments& arguments) {
+  Warnings warnings = warningsToStandardError();
+  const provider::NodeGroups groups = provider::readNodeGroups(arguments.groups, warnings);
+  const Document version{"--kube-version", arguments.kubeVersion};
+  const kwok::NodeStyle style{
+      .kwokTaint = groups.kwokTaint,
+      .kubeVersion = Field(version).parsed(kube::Version::parse, "a version such as 1.36")};
+  arguments.output.printObjects(
+      kube::encodeList({groups.named(arguments.name).makeTemplate(style)}));
+  return Exit::kYes;
+}
+
+}  // namespace
+
+void addTemplate(const Command& root) {
+  const Command command =
+      root.subcommand("template", "Print the Node that a group's nodes look like",
+                      "gpuscale template -g examples/groups.yaml a100");
+  const auto arguments = std::make_shared<Arguments>();
+  command.option({"-g,--groups", "FILE", "The node groups", true}, arguments->groups);
+  command.option({"NAME", "GROUP", "The group", true}, arguments->name);
+  command.option({"--kube-version", "VERSION", "The Kubernetes release that it is for"},
+                 arguments->kubeVersion);
+  arguments->output.addTo(command, "yaml");
+  command.onRun([arguments] { return run(*arguments); });
+}
+
+}  // namespace gpuscale::cli

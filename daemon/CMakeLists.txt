@@ -1,0 +1,3 @@
+gpuscale_library(daemon
+  SOURCES daemon.cc
+  USES autoscaler)

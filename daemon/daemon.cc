@@ -1,0 +1,89 @@
+#include "daemon/daemon.h"
+
+#include <fmt/format.h>
+
+#include "autoscaler/loop/loop.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "kwok/api/api_cluster.h"
+#include "kwok/cluster/memory_cluster.h"
+#include "kwok/kubelet/node_keeper.h"
+#include "kwok/kubelet/pod_runner.h"
+#include "provider/grpc/server.h"
+
+namespace gpuscale::daemon {
+namespace {
+
+void check(const Options& options, Warnings& warnings) {
+  if (!provider::isLoopback(options.listen) && !options.insecure) {
+    throw InputError(
+        fmt::format("--listen: anyone who reaches {} can add and delete nodes; use a "
+                    "loopback address, or give --insecure",
+                    options.listen));
+  }
+  if (options.provider.kubelet == kwok::KubeletMode::kKwok && !options.api) {
+    throw InputError("--kubelet kwok needs a cluster: give --kubeconfig or --in-cluster");
+  }
+  if (options.autoscale) {
+    autoscaler::warnOfUnmodelled(options.groups, *options.autoscale, warnings);
+    return;
+  }
+  for (const provider::NodeGroup& group : options.groups.groups) {
+    if (group.autoscaling == provider::AutoscalingOverrides() || group.boot.gpuDelay == Duration())
+      continue;
+    warnings.add(
+        group.name +
+        ": with any `autoscaling` option, cluster-autoscaler 1.35 and later count a node as "
+        "unready during gpuDelay, and may buy another");
+  }
+}
+
+std::unique_ptr<kwok::Cluster> openCluster(kwok::RealClock& clock, const Options& options,
+                                           Warnings& warnings) {
+  if (!options.api) return std::make_unique<kwok::MemoryCluster>(clock);
+  // What pods ask for matters only to the loop.
+  return kwok::connectToApiServer(clock, *options.api, options.autoscale ? &warnings : nullptr);
+}
+
+}  // namespace
+
+void serve(Options options, Warnings& warnings) {
+  check(options, warnings);
+  kwok::RealClock clock;
+  const std::unique_ptr<kwok::Cluster> cluster = openCluster(clock, options, warnings);
+  provider::Provider provider(clock, *cluster, std::move(options.groups), options.provider);
+
+  std::optional<kwok::NodeKeeper> nodeKeeper;
+  std::optional<kwok::PodRunner> podRunner;
+  if (options.provider.kubelet == kwok::KubeletMode::kBuiltin) {
+    // Nothing checks heartbeats in memory.
+    if (options.api) nodeKeeper.emplace(clock, *cluster);
+    podRunner.emplace(clock, *cluster, kwok::PodRunnerOptions());
+  }
+  std::optional<autoscaler::Loop> loop;
+  if (options.autoscale) {
+    loop.emplace(clock, *cluster, provider,
+                 autoscaler::LoopOptions{
+                     .settings = *options.autoscale, .narrator = log::info, .runsWhenIdle = true});
+  }
+
+  provider::Server server(clock, provider, options.listen);
+  const auto stop = [&] { server.stop([&] { clock.stop(); }); };
+  clock.onTerminationSignal(stop);
+  kwok::Status started;
+  provider.start([&](const kwok::Status& status) {
+    started = status;
+    if (!status.ok()) return stop();
+    server.setReady();
+    if (loop) loop->start();
+    log::info(fmt::format("serving {} on {}, for {}",
+                          counted(std::ssize(provider.pools()), "node group"), server.address(),
+                          options.api ? options.api->server : "a cluster in memory"));
+  });
+  clock.run();
+  if (!started.ok()) throw SystemError("cannot use the cluster: " + started.message);
+  log::info("stopped; the nodes stay");
+}
+
+}  // namespace gpuscale::daemon

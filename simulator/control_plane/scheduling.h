@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kwok/cluster/memory_cluster.h"
+#include "scheduler/scheduler.h"
+
+namespace gpuscale::simulator {
+
+/// Runs the scheduler stand-in against a cluster. It takes no time, and acts after the controllers
+/// and before the autoscaler.
+class Scheduling {
+ public:
+  Scheduling(kwok::Clock& clock, kwok::MemoryCluster& cluster, Random random);
+
+ private:
+  void wake();
+  void run();
+
+  kwok::Clock* clock_;
+  kwok::MemoryCluster* cluster_;
+  scheduler::Scheduler scheduler_;
+  kwok::Timer timer_;
+  kwok::Lifetime lifetime_;
+};
+
+}  // namespace gpuscale::simulator

@@ -1,0 +1,156 @@
+#include "simulator/result/recorder.h"
+
+#include <algorithm>
+
+#include "gpu/accelerators.h"
+#include "simulator/scenario/player.h"
+
+namespace gpuscale::simulator {
+namespace {
+
+using kube::Kind;
+using kube::PodPtr;
+
+bool holdsResources(const PodPtr& pod) {
+  return pod && pod->isBound() && !pod->isFinished();
+}
+
+bool isEvicted(const PodPtr& pod) {
+  return pod && kube::isTrue(pod->conditions, "DisruptionTarget");
+}
+
+Waits percentilesOf(std::vector<Duration> waits) {
+  if (waits.empty()) return {};
+  std::ranges::sort(waits);
+  const auto at = [&](std::size_t percent) {
+    return waits[divideUp<std::size_t>(waits.size() * percent, 100) - 1];
+  };
+  return {at(50), at(95), at(99), waits.back()};
+}
+
+}  // namespace
+
+void Recorder::Level::change(std::int64_t by, Time now) {
+  area_ += Int128{value_} * (now - std::exchange(since_, now)).count();
+  value_ += by;
+  peak_ = std::max(peak_, value_);
+}
+
+double Recorder::Level::hoursUntil(Time end) const {
+  const Int128 area = area_ + (Int128{value_} * (end - since_).count());
+  return static_cast<double>(area) / static_cast<double>(Duration(std::chrono::hours(1)).count());
+}
+
+Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups)
+    : clock_(&clock), groups_(&groups), start_(clock.now()), lastCompletion_(start_) {
+  kwok::watch<kube::Workload>(
+      cluster, Kind::kReplicaSet, lifetime_,
+      [this](const kube::WorkloadPtr& /*before*/, const kube::WorkloadPtr& after) {
+        if (after) replicaSets_[kube::idOf(*after)] = after;
+      });
+  kwok::watch<kube::Node>(cluster, Kind::kNode, lifetime_,
+                          std::bind_front(&Recorder::onNode, this));
+  kwok::watch<kube::Pod>(cluster, Kind::kPod, lifetime_, std::bind_front(&Recorder::onPod, this));
+}
+
+void Recorder::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
+  if (before && after) return;
+  const kube::Node& node = after ? *after : *before;
+  const std::int64_t sign = after ? 1 : -1;
+  allNodes_.change(sign, clock_->now());
+  const std::optional<provider::InstanceId> id = provider::parseProviderId(node.providerId);
+  const provider::NodeGroup* group = id ? groups_->find(id->group) : nullptr;
+  if (group != nullptr) nodes_[group->name].change(sign, clock_->now());
+  // A group's cards are paid for from the start, though they may not be offered yet.
+  const kube::Node& hardware = group != nullptr ? group->hardware : node;
+  provisioned_.change(sign * gpu::countCards(hardware.capacity, groups_->accelerators),
+                      clock_->now());
+}
+
+void Recorder::onPod(const PodPtr& before, const PodPtr& after) {
+  const kube::Pod& pod = after ? *after : *before;
+  if (holdsResources(before) != holdsResources(after)) {
+    const std::int64_t cards = gpu::countCards(pod.spec->totalRequests(), groups_->accelerators);
+    allocated_.change(holdsResources(after) ? cards : -cards, clock_->now());
+  }
+  if (pod.isDaemonSetPod()) return;
+  if (pod.phase == kube::Phase::kSucceeded) lastCompletion_ = clock_->now();
+  if (isEvicted(after) && !isEvicted(before)) ++tallies_[workloadOf(pod)].pods.evicted;
+  countWait(before, after);
+}
+
+void Recorder::countWait(const PodPtr& before, const PodPtr& after) {
+  const bool waits = after && after->phase == kube::Phase::kPending;
+  if (waits && !before) {
+    const Waiting& waiting = waiting_[after->key()] = {after, workloadOf(*after), clock_->now()};
+    ++tallies_[waiting.workload].pods.total;
+  }
+  if (waits || !before || before->phase != kube::Phase::kPending) return;
+  const auto waiting = waiting_.extract(before->key());
+  Tally& tally = tallies_[waiting.mapped().workload];
+  tally.waits.push_back(clock_->now() - waiting.mapped().since);
+  if (after) ++tally.pods.scheduled;
+}
+
+std::string Recorder::workloadOf(const kube::Pod& pod) const {
+  if (const std::string* named = pod.meta.annotations.find(kWorkloadAnnotation)) return *named;
+  return workloadKey(kube::topOwnerOf(pod, [this](const kube::ObjectId& id) {
+    const auto found = replicaSets_.find(id);
+    return found == replicaSets_.end() ? nullptr : found->second;
+  }));
+}
+
+Result Recorder::finish(Time end, const Explain& explain) const {
+  Result result{.simulated = end - start_,
+                .gpuHoursProvisioned = provisioned_.hoursUntil(end),
+                .gpuHoursAllocated = allocated_.hoursUntil(end)};
+  addGroups(end, result);
+  addWorkloads(end, result);
+  addPending(explain, result);
+  return result;
+}
+
+void Recorder::addGroups(Time end, Result& result) const {
+  double total = 0;
+  bool isPriced = true;
+  for (const provider::NodeGroup& group : groups_->groups) {
+    const auto found = nodes_.find(group.name);
+    const Level level = found == nodes_.end() ? Level() : found->second;
+    GroupResult line{group.name, level.peak(), level.value(), level.hoursUntil(end)};
+    if (group.pricePerHour) line.cost = line.nodeHours * *group.pricePerHour;
+    total += line.cost.value_or(0);
+    isPriced = isPriced && (line.cost || line.peak == 0);
+    result.groups.push_back(line);
+  }
+  if (isPriced) result.cost = total;
+}
+
+void Recorder::addWorkloads(Time end, Result& result) const {
+  std::map<std::string, Tally> tallies = tallies_;
+  for (const auto& [key, waiting] : waiting_)
+    tallies[waiting.workload].waits.push_back(end - waiting.since);
+  std::vector<Duration> allWaits;
+  PodCounts& all = result.overall.pods;
+  for (const auto& [name, tally] : tallies) {
+    result.workloads[name] = {tally.pods, percentilesOf(tally.waits)};
+    allWaits.insert(allWaits.end(), tally.waits.begin(), tally.waits.end());
+    all.total += tally.pods.total;
+    all.scheduled += tally.pods.scheduled;
+    all.evicted += tally.pods.evicted;
+  }
+  result.overall.waits = percentilesOf(std::move(allWaits));
+}
+
+void Recorder::addPending(const Explain& explain, Result& result) const {
+  std::map<const kube::PodSpec*, estimator::Reasons> reasonsBySpec;
+  std::map<std::pair<std::string, estimator::Reasons>, std::int64_t> counts;
+  for (const auto& [key, waiting] : waiting_) {
+    const auto [reasons, isNew] = reasonsBySpec.try_emplace(waiting.pod->spec.get());
+    if (isNew) reasons->second = explain(*waiting.pod);
+    ++counts[{waiting.workload, reasons->second}];
+  }
+  for (const auto& [line, count] : counts)
+    result.pending.push_back({line.first, count, line.second});
+}
+
+}  // namespace gpuscale::simulator

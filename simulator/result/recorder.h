@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kwok/cluster/cluster.h"
+#include "simulator/result/result.h"
+
+namespace gpuscale::simulator {
+
+/// Works a Result out from a cluster's watch events alone.
+class Recorder {
+ public:
+  using Explain = std::function<estimator::Reasons(const kube::Pod&)>;
+
+  /// Time zero is now. `groups` must outlive it.
+  Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups);
+
+  /// When a pod last ran to its end.
+  [[nodiscard]] Time lastCompletion() const { return lastCompletion_; }
+
+  /// The most nodes that the cluster has had.
+  [[nodiscard]] std::int64_t peakNodes() const { return allNodes_.peak(); }
+
+  /// The result of a run that ends at `end`, no earlier than the last event.
+  [[nodiscard]] Result finish(Time end, const Explain& explain) const;
+
+ private:
+  /// A count that changes over time, and the area under it.
+  class Level {
+   public:
+    void change(std::int64_t by, Time now);
+    [[nodiscard]] std::int64_t value() const { return value_; }
+    [[nodiscard]] std::int64_t peak() const { return peak_; }
+    [[nodiscard]] double hoursUntil(Time end) const;
+
+   private:
+    std::int64_t value_ = 0;
+    std::int64_t peak_ = 0;
+    Time since_;
+    Int128 area_ = 0;
+  };
+
+  struct Tally {
+    PodCounts pods;
+    std::vector<Duration> waits;  // Those that are over.
+  };
+
+  struct Waiting {
+    kube::PodPtr pod;
+    std::string workload;
+    Time since;
+  };
+
+  void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
+  void onPod(const kube::PodPtr& before, const kube::PodPtr& after);
+  void countWait(const kube::PodPtr& before, const kube::PodPtr& after);
+  [[nodiscard]] std::string workloadOf(const kube::Pod& pod) const;
+  void addGroups(Time end, Result& result) const;
+  void addWorkloads(Time end, Result& result) const;
+  void addPending(const Explain& explain, Result& result) const;
+
+  kwok::Clock* clock_;
+  const provider::NodeGroups* groups_;
+  Time start_;
+  Time lastCompletion_;
+  std::map<std::string, Level> nodes_;  // By group.
+  Level allNodes_;
+  Level provisioned_;
+  Level allocated_;
+  std::map<kube::ObjectId, kube::WorkloadPtr> replicaSets_;
+  std::map<std::string, Tally> tallies_;
+  std::map<kube::Key, Waiting> waiting_;
+  kwok::Lifetime lifetime_;
+};
+
+}  // namespace gpuscale::simulator

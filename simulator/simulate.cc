@@ -1,0 +1,109 @@
+#include "simulator/simulate.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "autoscaler/loop/loop.h"
+#include "kwok/clock/virtual_clock.h"
+#include "kwok/kubelet/pod_runner.h"
+#include "simulator/control_plane/budgets.h"
+#include "simulator/control_plane/daemon_sets.h"
+#include "simulator/control_plane/scheduling.h"
+#include "simulator/control_plane/workloads.h"
+#include "simulator/result/recorder.h"
+#include "simulator/scenario/player.h"
+
+namespace gpuscale::simulator {
+namespace {
+
+constexpr Time kStart = kwok::VirtualClock::kStart;
+
+provider::NodeGroups asInProduction(provider::NodeGroups groups) {
+  groups.kwokTaint = false;
+  return groups;
+}
+
+autoscaler::LoopOptions loopOptions(const Scenario& scenario, const SimulateOptions& options,
+                                    const kwok::Clock& clock) {
+  autoscaler::LoopOptions loop{scenario.settings, scenario.seed, {}, options.runsWhenIdle};
+  if (options.narrator) {
+    loop.narrator = [&](const std::string& line) { options.narrator(clock.now() - kStart, line); };
+  }
+  return loop;
+}
+
+/// The daemon's parts, the stand-ins for the rest of a cluster, and the two ends of a scenario.
+class World {
+ public:
+  World(const Scenario& scenario, const SimulateOptions& options)
+      : cluster_(clock_),
+        recorder_(clock_, cluster_, scenario.groups),
+        kubelet_(clock_, cluster_, {.jobRunTime = std::nullopt, .onAllNodes = true}),
+        workloads_(clock_, cluster_),
+        daemonSets_(clock_, cluster_),
+        budgets_(clock_, cluster_),
+        scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler")),
+        provider_(clock_, cluster_, asInProduction(scenario.groups)),
+        loop_(clock_, cluster_, provider_, loopOptions(scenario, options, clock_)),
+        player_(clock_, cluster_, scenario) {
+    provider_.start([this](const kwok::Status& /*cannotFail*/) { loop_.start(); });
+  }
+
+  Time runFor(Duration duration) {
+    clock_.runFor(duration);
+    return clock_.now();
+  }
+
+  /// Returns the time of the last change. An autoscaler can undo its own work for ever, as when the
+  /// scheduler does not put a drained node's pods where it had found room; such a run is cut short.
+  Time runUntilSettled(Warnings& warnings) {
+    Time progress;
+    std::int64_t actionsAtProgress = 0;
+    while (clock_.step()) {
+      const Time latest = std::max(player_.lastPlayed(), recorder_.lastCompletion());
+      if (std::exchange(progress, latest) < latest) actionsAtProgress = loop_.actions();
+      // Winding down takes one action for each node.
+      const std::int64_t patience = 1000 + (3 * recorder_.peakNodes());
+      if (!player_.isDone() || loop_.actions() - actionsAtProgress <= patience) continue;
+      warnings.add(
+          fmt::format("the run was cut short at {}: the autoscaler keeps adding and removing "
+                      "nodes, and no pod ends; give the scenario a duration",
+                      formatDuration(clock_.now() - kStart)));
+      return runFor({});
+    }
+    return std::max(cluster_.lastChange(), player_.lastPlayed());
+  }
+
+  Result resultAt(Time end) {
+    Result result =
+        recorder_.finish(end, std::bind_front(&autoscaler::Loop::explainPending, &loop_));
+    result.kept = loop_.explainKept();
+    return result;
+  }
+
+ private:
+  kwok::VirtualClock clock_;
+  kwok::MemoryCluster cluster_;
+  Recorder recorder_;
+  kwok::PodRunner kubelet_;
+  WorkloadController workloads_;
+  DaemonSetController daemonSets_;
+  BudgetController budgets_;
+  Scheduling scheduling_;
+  provider::Provider provider_;
+  autoscaler::Loop loop_;
+  Player player_;
+};
+
+}  // namespace
+
+Result simulate(const Scenario& scenario, Warnings& warnings, const SimulateOptions& options) {
+  World world(scenario, options);
+  Result result = world.resultAt(scenario.duration ? world.runFor(*scenario.duration)
+                                                   : world.runUntilSettled(warnings));
+  result.policy = scenario.settings.policy();
+  return result;
+}
+
+}  // namespace gpuscale::simulator

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "simulator/result/result.h"
+#include "simulator/scenario/scenario.h"
+
+namespace gpuscale::simulator {
+
+struct SimulateOptions {
+  /// Hears of each decision, with the time since the start. May be empty.
+  std::function<void(Duration, const std::string&)> narrator;
+
+  /// Runs the autoscaler at every tick, to check that leaving out idle ones changes nothing. The
+  /// scenario then needs a duration.
+  bool runsWhenIdle = false;
+};
+
+/// Plays `scenario` in virtual time. The same scenario gives the same result, to the byte. Throws
+/// InputError for a step that can't be done.
+Result simulate(const Scenario& scenario, Warnings& warnings, const SimulateOptions& options = {});
+
+}  // namespace gpuscale::simulator
