@@ -25,6 +25,11 @@ bool mayEmptyByItself(const NodeState& node) {
 
 }  // namespace
 
+bool Planner::Rest::isFutile(std::uint64_t atVersion) const {
+  return version == atVersion &&
+         std::ranges::none_of(blockers, [](const Blocker& one) { return one.until.has_value(); });
+}
+
 Planner::Planner(estimator::Snapshot& snapshot, const Guardians& guardians, PlannerOptions options)
     : snapshot_(&snapshot), guardians_(&guardians), options_(std::move(options)) {}
 
@@ -56,6 +61,7 @@ void Planner::update(const GroupOf& groupOf, Time now) {
   if (unneededChanged_) noteChange();
   unneeded_ = std::move(unneeded);
   lastUpdate_ = now;
+  versionAtLastUpdate_ = version_;
 }
 
 void Planner::takeInChanges() {
@@ -69,9 +75,10 @@ void Planner::takeInChanges() {
   }
 }
 
-/// The loops that were left out since the last one would each have found the same again, whenever a
-/// rest ran out, and begun another.
+/// No loop is asked for when a futile rest runs out. Each one that was left out would have found
+/// the same again, and begun another rest.
 void Planner::catchUp(Rest& rest, Time now) const {
+  if (!rest.isFutile(versionAtLastUpdate_)) return;
   const Duration interval = options_.scanInterval;
   const Time firstRecheck =
       lastUpdate_ + roundUp(std::max(rest.until - lastUpdate_, Duration(1)), interval);
@@ -153,12 +160,9 @@ std::optional<Time> Planner::nextDeadline(Time now) const {
     if (node.ripeAt > now) consider(node.ripeAt);
   }
   for (const auto& [id, candidate] : candidates_) {
-    if (!candidate.rest) continue;
-    const Rest& rest = *candidate.rest;
-    const bool mayEnd =
-        rest.version != version_ ||
-        std::ranges::any_of(rest.blockers, [](const Blocker& b) { return b.until.has_value(); });
-    if (mayEnd) consider(std::max(rest.until, now + Duration(1)));
+    if (candidate.rest && !candidate.rest->isFutile(version_)) {
+      consider(std::max(candidate.rest->until, now + Duration(1)));
+    }
   }
   return earliest;
 }

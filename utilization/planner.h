@@ -69,6 +69,9 @@ class Planner {
     Time until;
     std::uint64_t version = 0;
     std::vector<Blocker> blockers;
+
+    /// As of `atVersion`, another try could only fail in the same way.
+    [[nodiscard]] bool isFutile(std::uint64_t atVersion) const;
   };
 
   struct Candidate {
@@ -95,6 +98,7 @@ class Planner {
   std::map<estimator::NodeId, Candidate> candidates_;
   std::map<estimator::NodeId, Unneeded> unneeded_;
   std::uint64_t version_ = 0;
+  std::uint64_t versionAtLastUpdate_ = 0;
   Time lastUpdate_;
   bool unneededChanged_ = false;
 };
