@@ -13,4 +13,4 @@ gpuscale_library(provider
     instances/record_store.cc
     provider.cc
   USES kwok
-  PRIVATE gpuscale::proto_externalgrpc gRPC::grpc++_reflection)
+  PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health gRPC::grpc++_reflection)

@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "proto/health.pb.h"
 #include "provider/grpc/service.h"
 
 namespace gpuscale::provider {
@@ -50,6 +51,7 @@ Server::Server(kwok::RealClock& clock, Provider& provider, const std::string& ad
   state_->clock = &clock;
   state_->service = makeCloudProviderService(clock, provider, state_->isReady);
   grpc::EnableDefaultHealthCheckService(true);
+  grpc::health::v1::HealthCheckRequest::descriptor();  // Links its schema in, for reflection.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   // Otherwise a second daemon would share the port without a word.

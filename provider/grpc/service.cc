@@ -63,7 +63,7 @@ Status charge(const Request& request, double perHour, Response& response) {
   const auto& start = request.has_starttimestamp() ? request.starttimestamp() : request.starttime();
   const auto& end = request.has_endtimestamp() ? request.endtimestamp() : request.endtime();
   const double seconds = static_cast<double>(end.seconds()) - static_cast<double>(start.seconds()) +
-                         (static_cast<double>(end.nanos()) - start.nanos()) / 1e9;
+                         ((static_cast<double>(end.nanos()) - start.nanos()) / 1e9);
   if (seconds < 0) return {Code::kInvalid, "the period ends before it starts"};
   response.set_price(perHour * (seconds / 3600));
   return {};
