@@ -36,7 +36,8 @@ struct Context {
   /// The pool that wants this node, or null.
   [[nodiscard]] provider::Pool* poolOf(const kube::Node& node) const {
     const auto id = provider::parseProviderId(node.providerId);
-    provider::Pool* pool = id && kwok::isFake(node) ? provider->find(id->group) : nullptr;
+    if (!id || !kwok::isFake(node)) return nullptr;
+    provider::Pool* pool = provider->find(id->group);
     return pool != nullptr && pool->wants(id->number) ? pool : nullptr;
   }
 };

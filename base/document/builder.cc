@@ -55,7 +55,8 @@ void DocumentBuilder::add(Value value) {
   if (parent.value.isMap()) {
     if (!parent.key) fail(value.line(), "expected a key");
     value.setLine(parent.keyLine);
-    parent.value.add(*std::exchange(parent.key, std::nullopt), std::move(value));
+    parent.value.add(*std::move(parent.key), std::move(value));
+    parent.key.reset();
   } else if (options_->kubernetes && depth() == 2 && open_.front().key == "items" &&
              value.find("kind") != nullptr) {
     emit(std::move(value));

@@ -13,24 +13,26 @@ void writeJson(const Value& value, bool indented, std::size_t depth, std::string
   const auto startLine = [&](std::size_t level) {
     if (indented) out.append(1, '\n').append(2 * level, ' ');
   };
-  if (value.isMap() || value.isList()) {
-    out += value.isMap() ? '{' : '[';
-    for (std::size_t i = 0; i < value.items().size(); ++i) {
-      if (i > 0) out += ',';
-      startLine(depth + 1);
-      if (value.isMap()) {
-        out += boost::json::serialize(boost::json::string_view(value.keys()[i]));
-        out += indented ? ": " : ":";
-      }
-      writeJson(value.items()[i], indented, depth + 1, out);
-    }
-    if (!value.items().empty()) startLine(depth);
-    out += value.isMap() ? '}' : ']';
-  } else if (value.type() == Value::Type::kString) {
+  if (value.type() == Value::Type::kString) {
     out += boost::json::serialize(boost::json::string_view(value.text()));
-  } else {
-    out += value.isNull() ? "null" : value.text();
+    return;
   }
+  if (!value.isMap() && !value.isList()) {
+    out += value.isNull() ? "null" : value.text();
+    return;
+  }
+  out += value.isMap() ? '{' : '[';
+  for (std::size_t i = 0; i < value.items().size(); ++i) {
+    if (i > 0) out += ',';
+    startLine(depth + 1);
+    if (value.isMap()) {
+      out += boost::json::serialize(boost::json::string_view(value.keys()[i]));
+      out += indented ? ": " : ":";
+    }
+    writeJson(value.items()[i], indented, depth + 1, out);
+  }
+  if (!value.items().empty()) startLine(depth);
+  out += value.isMap() ? '}' : ']';
 }
 
 /// The emitter quotes for syntax only, and would leave "true" and "8" bare.

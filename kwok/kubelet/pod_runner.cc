@@ -91,7 +91,7 @@ void PodRunner::step(const kube::Key& key, const Done& done) {
   } else if (pod->phase != kube::Phase::kRunning || !pod->isReady() || !pod->started) {
     next = started(*pod, now);
   } else if (const std::optional<Duration> runTime = runTimeOf(*pod)) {
-    const Time end = *pod->started + *runTime;
+    const Time end = pod->started.value_or(now) + *runTime;
     if (end <= now) {
       next = succeeded(*pod, now);
     } else {

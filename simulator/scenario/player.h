@@ -29,7 +29,7 @@ class Player {
   [[nodiscard]] Time lastPlayed() const { return lastPlayed_; }
 
  private:
-  void scheduleNext(std::size_t step);
+  void scheduleNext(std::size_t index);
   void playNext();
   void play(const Step& step, const Apply& apply, std::int64_t turn);
   void play(const Step& step, const Scale& scale, std::int64_t turn);

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. It is sourced, not run.
+
+ROOT=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+readonly ROOT
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 3
+}
+
+# install_packages PURPOSE...: installs what packages.txt lists for them and this machine lacks.
+install_packages() {
+  local purpose package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian: see that the libraries of scripts/packages.txt are installed." >&2
+    return
+  fi
+  while read -r purpose package; do
+    [[ " $* " == *" $purpose "* ]] || continue
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done <"$ROOT/scripts/packages.txt"
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } \
+    >&2 </dev/null || die "could not install the packages"
+}
+
+# build PRESET [TARGET...]: builds into build/PRESET. It is silent if there is nothing to do, and
+# leaves standard input and output to the program that follows.
+build() {
+  local dir=$ROOT/build/$1 preset=$1
+  shift
+  if [[ ! -f $dir/build.ninja ]]; then
+    cmake -S "$ROOT" --preset "$preset" >&2 </dev/null || die "could not configure the build"
+  fi
+  [[ $(ninja -C "$dir" -n "$@" 2>&1 </dev/null) != *"no work to do"* ]] || return 0
+  ninja -C "$dir" -j "$(nproc)" "$@" >&2 </dev/null || die "the build failed"
+}
