@@ -1,0 +1,5 @@
+find_package(benchmark CONFIG REQUIRED)
+
+add_executable(gpuscale_bench bench.cc)
+target_link_libraries(gpuscale_bench PRIVATE gpuscale::simulator benchmark::benchmark)
+gpuscale_warnings(gpuscale_bench)

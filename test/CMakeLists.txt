@@ -1,0 +1,44 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+add_library(gpuscale_test_support STATIC
+  support/control_plane.cc
+  support/daemon.cc
+  support/inputs.cc
+  support/manifests.cc)
+target_link_libraries(gpuscale_test_support PUBLIC gpuscale::simulator GTest::gmock)
+target_compile_definitions(gpuscale_test_support PUBLIC
+  GPUSCALE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  GPUSCALE_PROGRAM="$<TARGET_FILE:gpuscale>")
+# The tests' own code is mostly macros, which take longer to optimize than to run.
+target_compile_options(gpuscale_test_support PUBLIC -O0)
+gpuscale_warnings(gpuscale_test_support)
+
+# gpuscale_test(<folder> <source>...): one program for the tests of one folder. Tests whose suite's
+# name starts with "Live" start a real control plane, and run one at a time.
+function(gpuscale_test folder)
+  list(TRANSFORM ARGN PREPEND ${folder}/)
+  add_executable(${folder}_test ${ARGN})
+  target_link_libraries(${folder}_test PRIVATE gpuscale_test_support GTest::gmock_main)
+  add_dependencies(${folder}_test gpuscale)
+  gpuscale_warnings(${folder}_test)
+  set(common DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  gtest_discover_tests(${folder}_test ${common} TEST_FILTER "-Live*" PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${folder}_test ${common} TEST_FILTER "Live*"
+    PROPERTIES TIMEOUT 600 LABELS live RUN_SERIAL ON)
+endfunction()
+
+gpuscale_test(base csv_test.cc document_test.cc text_test.cc)
+gpuscale_test(kube manifests_test.cc pod_test.cc quantity_test.cc)
+gpuscale_test(gpu catalog_test.cc)
+gpuscale_test(estimator filters_test.cc packer_test.cc snapshot_test.cc)
+gpuscale_test(utilization drain_test.cc planner_test.cc)
+gpuscale_test(scheduler scheduler_test.cc)
+gpuscale_test(kwok api_test.cc clock_test.cc contract_test.cc kubelet_test.cc)
+gpuscale_test(provider groups_test.cc grpc_test.cc pool_test.cc)
+gpuscale_test(autoscaler estimate_test.cc flags_test.cc survey_test.cc)
+gpuscale_test(simulator scaling_test.cc scenario_test.cc workloads_test.cc)
+gpuscale_test(cli commands_test.cc)
+gpuscale_test(e2e autoscaling_test.cc nodes_test.cc protobuf_test.cc)
+
+target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)

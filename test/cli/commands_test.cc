@@ -1,0 +1,120 @@
+#include "base/document/reader.h"
+#include "test/support/daemon.h"
+#include "test/support/inputs.h"
+#include "test/support/manifests.h"
+
+namespace gpuscale::test {
+namespace {
+
+std::string example(const std::string& name) {
+  return sourceFile("examples/" + name);
+}
+
+Value outputOf(const Finished& run) {
+  return readDocument(run.output, {.source = "output"}).root;
+}
+
+TEST(Simulate, TheExampleGivesTheSameBytesTwiceAndNoWarning) {
+  const Finished first = gpuscale({"simulate", example("scenario.yaml"), "-o", "json"});
+  EXPECT_EQ(first.status, 0);
+  EXPECT_EQ(first.errors, "");
+  EXPECT_EQ(at(outputOf(first), "pods/unscheduled"), "0");
+  EXPECT_EQ(at(outputOf(first), "groups/a100/peak"), "3");
+  EXPECT_EQ(gpuscale({"simulate", example("scenario.yaml"), "-o", "json"}).output, first.output);
+}
+
+TEST(Simulate, OptionsReplaceWhatTheScenarioSays) {
+  const Finished run = gpuscale({"simulate", example("scenario.yaml"), "--policy", "best",
+                                 "--verbose", "--autoscaler-flag=--scale-down-enabled=false",
+                                 "--autoscaler-flag", "--gpu-total=T4:0:1"});
+  EXPECT_THAT(run.output,
+              AllOf(HasSubstr("under policy best"), HasSubstr("--scale-down-enabled is off")));
+  EXPECT_THAT(run.errors, AllOf(HasSubstr("warning: the autoscaler flag --gpu-total"),
+                                HasSubstr("a100: adding 3 nodes")));
+}
+
+TEST(Estimate, ExitsWithOneWhenAPodCannotBePlaced) {
+  const std::vector<std::string> arguments = {
+      "estimate", "-g", example("groups.yaml"), "-f", example("train.yaml"), "-f", "-"};
+  const Finished fits = gpuscale(arguments, pod("small", "cpu: 1"));
+  EXPECT_EQ(fits.status, 0);
+  EXPECT_THAT(fits.output, HasSubstr("Policy best places 7 of 7 pods"));
+  const Finished stuck = gpuscale(arguments, pod("big", "nvidia.com/gpu: 9"));
+  EXPECT_EQ(stuck.status, 1);
+  EXPECT_THAT(stuck.output, HasSubstr("a100: nvidia.com/gpu: needs 9, a node has 8"));
+}
+
+TEST(Utilization, ReportsOnTheExampleDump) {
+  const Finished run = gpuscale(
+      {"utilization", "-f", example("dump.yaml"), "-g", example("groups.yaml"), "-o", "json"});
+  EXPECT_EQ(run.errors, "");
+  EXPECT_EQ(at(outputOf(run), "nodes/l4-0/removable"), "true");
+  EXPECT_EQ(at(outputOf(run), "nodes/l4-1/blockers/0/code"), "NoController");
+  EXPECT_THAT(gpuscale({"utilization", "-f", example("dump.yaml")}).output,
+              HasSubstr("default/notebook: it has no controller"));
+}
+
+TEST(Template, PrintsAListInEitherFormat) {
+  for (const char* format : {"yaml", "json"}) {
+    const Value list = outputOf(gpuscale({"template", "-g", example("groups.yaml"), "a100",
+                                          "--kube-version", "1.34", "-o", format}));
+    EXPECT_EQ(at(list, "kind"), "List");
+    EXPECT_EQ(at(list, "items/0/status/allocatable/cpu"), "95500m");
+    EXPECT_EQ(at(list, "items/0/status/nodeInfo/kubeletVersion"), "v1.34.0");
+  }
+}
+
+TEST(Nodes, WithNoClusterTheyArePrinted) {
+  const kube::Manifests nodes =
+      objectsOf(gpuscale({"nodes", "create", "-n", "10", "-c", "4", "-m", "8Gi", "-e",
+                          "volcano.sh/gpu-number=4,volcano.sh/gpu-memory=20"})
+                    .output);
+  ASSERT_THAT(nodes, SizeIs(10));
+  EXPECT_EQ(kube::as<kube::Node>(nodes[9])->allocatable,
+            parse<kube::Node>(node("n",
+                                   "cpu: 4, memory: 8Gi, pods: 110, ephemeral-storage: 1Ti, "
+                                   "volcano.sh/gpu-number: 4, volcano.sh/gpu-memory: 20"))
+                ->allocatable);
+}
+
+TEST(Usage, BadInputExitsWithTwoAndPrintsNoResult) {
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{}, "subcommand is required"},
+      {{"estimate", "-f", "x"}, "--groups is required"},
+      {{"estimate", "-g", "lost.yaml", "-f", "x"}, "lost.yaml: cannot be opened"},
+      {{"simulate", example("groups.yaml")}, "kind: expected Scenario"},
+      {{"simulate", example("scenario.yaml"), "--policy", "cheap"}, "cheap not in"},
+      {{"template", "-g", example("groups.yaml"), "a10"}, "did you mean \"a100\"?"},
+      {{"nodes", "create", "-n", "many"}, "--count: expected a whole number"},
+      {{"nodes", "create", "-m", "8GB"}, "with no B"},
+      {{"nodes", "create", "-e", "nvidia.com/gpu"}, "expected NAME=N"},
+      {{"nodes", "delete"}, "needs a cluster"},
+      {{"serve", "--listen", "8086"}, "expected an address"},
+      {{"serve", "--listen", "0.0.0.0:0"}, "--insecure"},
+      {{"serve", "--kubelet", "kwok"}, "needs a cluster"}};
+  for (const auto& [arguments, message] : cases) {
+    const Finished run = gpuscale(arguments);
+    EXPECT_EQ(run.status, 2) << message;
+    EXPECT_EQ(run.output, "");
+    EXPECT_THAT(run.errors, HasSubstr(message));
+  }
+}
+
+TEST(Usage, AClusterThatIsNotThereExitsWithThree) {
+  TempDir dir;
+  std::string address;
+  {
+    const Daemon gone({});
+    address = gone.address();
+  }
+  const std::string config =
+      dir.write("config",
+                "{current-context: c, contexts: [{name: c, context: {cluster: k}}], "
+                "clusters: [{name: k, cluster: {server: 'https://" +
+                    address + "'}}]}");
+  EXPECT_EQ(gpuscale({"serve", "--listen", "127.0.0.1:0", "--kubeconfig", config}).status, 3);
+  EXPECT_EQ(gpuscale({"nodes", "create", "--kubeconfig", config}).status, 3);
+}
+
+}  // namespace
+}  // namespace gpuscale::test

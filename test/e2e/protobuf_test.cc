@@ -1,0 +1,74 @@
+// The trimmed Kubernetes schema, against the bytes of a real API server.
+
+#include "kube/codec/protobuf.h"
+
+#include "test/support/control_plane.h"
+#include "test/support/manifests.h"
+
+namespace gpuscale::test {
+namespace {
+
+using LiveProtobuf = Live;
+using namespace std::string_literals;
+
+constexpr const char* kMediaType = "application/vnd.kubernetes.protobuf";
+
+/// A length-delimited field.
+std::string field(char number, const std::string& bytes) {
+  std::string encoded(1, static_cast<char>((number * 8) + 2));
+  std::size_t size = bytes.size();
+  for (; size >= 128; size /= 128) encoded += static_cast<char>(128 + (size % 128));
+  return encoded + static_cast<char>(size) + bytes;
+}
+
+/// The magic and the type, which the API server wants before field 2, the object.
+std::string envelope(const std::string& kind) {
+  return "k8s\0"s + field(1, field(1, "v1") + field(2, kind));
+}
+
+TEST_F(LiveProtobuf, TheApiServerReadsANodeAsItWasMeant) {
+  const kube::NodePtr sent = groupsOf(
+                                 "- {name: g, maxSize: 1, resources: {cpu: 8, memory: 32Gi}, "
+                                 "reserved: {cpu: 1500m}, gpu: {model: L4, count: 2}}")
+                                 .groups.at(0)
+                                 .makeNode(0, {}, Time(1000h));
+  plane().request("POST", "/api/v1/nodes", envelope("Node") + field(2, kube::toProtobuf(*sent)),
+                  "Content-Type: "s + kMediaType);
+
+  const kube::NodePtr stored = plane().list<kube::Node>(kube::Kind::kNode).at(0);
+  EXPECT_EQ(stored->meta.name, "g-0");
+  EXPECT_THAT(stored->meta.labels.entries(), testing::IsSupersetOf(sent->meta.labels.entries()));
+  EXPECT_EQ(stored->meta.annotations.get("gpuscale/node-group"), "g");
+  EXPECT_EQ(stored->providerId, sent->providerId);
+  EXPECT_THAT(stored->taints, Contains(sent->taints.at(0)));
+  EXPECT_EQ(stored->capacity, sent->capacity);
+  EXPECT_EQ(stored->allocatable, sent->allocatable);
+  EXPECT_EQ(stored->architecture + stored->operatingSystem + stored->kubeletVersion,
+            "amd64linuxv1.36.0");
+  EXPECT_TRUE(stored->isReady());
+  EXPECT_EQ(stored->conditions.at(0).lastTransition, Time(1000h));
+}
+
+TEST_F(LiveProtobuf, APodsTotalsAreTheSameFromItsManifestAndFromTheApiServersBytes) {
+  const std::string manifest = pod("p", "memory: 1Gi, nvidia.com/gpu: 2", {R"(
+    resources: {limits: {cpu: 3, memory: 8Gi}},
+    initContainers: [{name: a, image: a, restartPolicy: Always, resources: {requests: {memory: 512Mi}}},
+                     {name: b, image: b, resources: {limits: {a.io/x: 5}}}])"});
+  plane().create(manifest);
+  std::string bytes =
+      plane().request("GET", "/api/v1/namespaces/default/pods/p", "", "Accept: "s + kMediaType);
+  ASSERT_THAT(bytes, testing::StartsWith(envelope("Pod")));
+  // What is left after the tag and its two bytes of length is the pod, and two empty fields.
+  bytes = bytes.substr(envelope("Pod").size() + 3);
+  bytes.resize(bytes.size() - 4);
+
+  const kube::ResourceList expected =
+      parse<kube::Node>(node("n", "cpu: 3, memory: 1536Mi, nvidia.com/gpu: 2, a.io/x: 5"))
+          ->capacity;
+  EXPECT_EQ(kube::podResourcesFromProtobuf(bytes).value_or(kube::PodSpec()).totalRequests(),
+            expected);
+  EXPECT_EQ(parse<kube::Pod>(manifest)->spec->totalRequests(), expected);
+}
+
+}  // namespace
+}  // namespace gpuscale::test

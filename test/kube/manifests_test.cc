@@ -1,0 +1,140 @@
+#include "test/support/manifests.h"
+
+#include "kube/admission.h"
+#include "kube/workload.h"
+#include "test/support/inputs.h"
+
+namespace gpuscale::test {
+namespace {
+
+std::vector<std::string> warningsOf(const std::string& yaml) {
+  Warnings warnings;
+  kube::Manifests objects = kube::parseManifests(yaml, "m.yaml", warnings);
+  kube::Admission(warnings).admit(objects);
+  return warnings.all();
+}
+
+std::vector<std::string> namesIn(const kube::Manifests& objects) {
+  std::vector<std::string> names;
+  for (const auto& object : objects) names.push_back(object->key().toString());
+  return names;
+}
+
+TEST(Manifests, ReadsFoldersListsAndBothFormats) {
+  TempDir dir;
+  dir.write("b.yml",
+            pod("b", "cpu: 1") + "---\n{apiVersion: v1, kind: Service, metadata: {name: s}}\n");
+  dir.write("a.json",
+            R"({"apiVersion": "v1", "kind": "NodeList", "items": [{"metadata": {"name": "a"}}]})");
+  dir.write(
+      "c.YAML",
+      "apiVersion: v1\nitems:\n- {apiVersion: v1, kind: Node, metadata: {name: c}}\nkind: List\n");
+  dir.write("README.md", "not: [yaml");
+  Warnings warnings;
+  EXPECT_THAT(namesIn(kube::readManifests(std::vector{dir.path()}, warnings)),
+              ElementsAre("a", "default/b", "c"));
+  EXPECT_THAT(warnings.all(), IsEmpty());
+}
+
+TEST(Manifests, GeneratedNamesAreDistinctAndRepeatedNamesReplace) {
+  const std::string generated = pod("''", "cpu: 1", {.metadata = "generateName: run-"});
+  EXPECT_THAT(namesIn(objectsOf(generated + generated + pod("p", "cpu: 1") + pod("p", "cpu: 2"))),
+              ElementsAre("default/run", "default/run-2", "default/p"));
+  EXPECT_THAT(warningsOf(pod("p", "cpu: 1") + pod("p", "cpu: 2")),
+              ElementsAre(HasSubstr("more than once")));
+}
+
+TEST(Manifests, TheLegacyGpuNameIsReadAsTheCurrentOneWithAWarning) {
+  const std::string yaml = pod("p", "alpha.kubernetes.io/nvidia-gpu: 2");
+  EXPECT_EQ(parse<kube::Pod>(yaml)->spec->totalRequests(),
+            (kube::ResourceList{{"nvidia.com/gpu", kube::Quantity(2)}}));
+  EXPECT_THAT(warningsOf(yaml),
+              ElementsAre(AllOf(HasSubstr("m.yaml:5"), HasSubstr("read as nvidia.com/gpu"))));
+}
+
+TEST(Manifests, EachFieldThatIsNotModelledIsNamedOnce) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"affinity: {podAntiAffinity: {x: y}}", "podAntiAffinity"},
+      {"affinity: {podAffinity: {x: y}}", "podAffinity"},
+      {"topologySpreadConstraints: [{maxSkew: 1}]", "topologySpreadConstraints"},
+      {"resourceClaims: [{name: gpu}]", "resourceClaims"},
+      {"initContainers: [{ports: [{hostPort: 80}]}]", "hostPort"},
+      {"volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]", "persistentVolumeClaim"},
+      {"schedulerName: volcano", "schedulerName"},
+      {"runtimeClassName: kata", "runtimeClassName"},
+      {"schedulingGates: [{name: g}]", "schedulingGates"},
+      {"priorityClassName: high", "\"high\" is not in the files"},
+      {"nodeselector: {a: b}", "did you mean \"nodeSelector\"?"}};
+  for (const auto& [field, named] : cases) {
+    EXPECT_THAT(warningsOf(pod("a", "cpu: 1", {field}) + pod("b", "cpu: 1", {field})),
+                ElementsAre(HasSubstr(named)));
+  }
+}
+
+TEST(Manifests, AnotherGroupsJobIsNotMistakenForABatchJob) {
+  const std::string yaml =
+      "{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {name: j}}";
+  EXPECT_THAT(objectsOf(yaml), IsEmpty());
+  EXPECT_THAT(warningsOf(yaml),
+              ElementsAre(HasSubstr("Job (batch.volcano.sh/v1alpha1) is not modelled")));
+}
+
+TEST(Manifests, WhatAnApiServerWouldRefuseIsRefused) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {pod("p", "nvidia.com/gpu: 0.5"),
+       "test.yaml:5: spec.containers[0].resources.limits.nvidia.com/gpu: expected a whole"},
+      {pod("p", "memory: 512GB"), "with no B"},
+      {pod("p", "cpu: -1"), "not negative"},
+      {pod("p", "gpu: 1"), "needs a domain"},
+      {pod("p", "",
+           {"initContainers: [{resources: {requests: {a.io/b: 1}, limits: {a.io/b: 2}}}]"}),
+       "exactly its limit"},
+      {pod("p", "", {"resources: {limits: {nvidia.com/gpu: 1}}"}), "belong to a container"},
+      {pod("p", "", {"tolerations: [{key: k, effect: Noschedule}]"}),
+       "did you mean \"NoSchedule\"?"},
+      {workload("Deployment", "d", -1, ""), "spec.replicas: expected a whole number"},
+      {"apiVersion: v1\nmetadata: {name: p}", "kind: missing"},
+      {"just text", "expected a Kubernetes object"}};
+  for (const auto& entry : cases) {
+    EXPECT_THAT(errorOf([&] { objectsOf(entry.first); }), HasSubstr(entry.second));
+  }
+}
+
+TEST(Job, WantsNoMorePodsThanItHasCompletionsLeft) {
+  const auto job =
+      parse<kube::Workload>(workload("Job", "j", 4, "", {.workload = "completions: 6"}));
+  EXPECT_EQ(job->wantedPods(), 4);
+  job->succeeded = 5;
+  EXPECT_EQ(job->wantedPods(), 1);
+}
+
+TEST(Job, ASuspendedOneCountsOnlyInAKueueQueue) {
+  const auto job =
+      parse<kube::Workload>(workload("Job", "j", 3, "", {.workload = "suspend: true"}));
+  EXPECT_EQ(job->wantedPods(), 0);
+  job->meta.labels.set(kube::kKueueQueueLabel, "team");
+  EXPECT_EQ(job->wantedPods(), 3);
+}
+
+TEST(Admission, ResolvesPrioritiesAndWarnsThatNothingIsPreempted) {
+  const std::string yaml = pod("low", "") + pod("high", "", {"priorityClassName: urgent"}) +
+                           "---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: "
+                           "{name: urgent}, value: 9}";
+  Warnings warnings;
+  kube::Manifests objects = objectsOf(yaml);
+  kube::Admission(warnings).admit(objects);
+  EXPECT_EQ(kube::as<kube::Pod>(objects[1])->spec->priority, 9);
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("preemption is not modelled")));
+}
+
+TEST(StringMap, AnEditLeavesItsCopiesAlone) {
+  const kube::StringMap shared = {{"a", "1"}, {"b", "2"}};
+  kube::StringMap edited = shared;
+  edited.set("a", "3");
+  edited.erase("b");
+  EXPECT_THAT(edited.entries(), ElementsAre(Pair("a", "3")));
+  EXPECT_THAT(shared.entries(), ElementsAre(Pair("a", "1"), Pair("b", "2")));
+}
+
+}  // namespace
+}  // namespace gpuscale::test

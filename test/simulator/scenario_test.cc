@@ -1,0 +1,78 @@
+#include "test/simulator/play.h"
+
+namespace gpuscale::test {
+namespace {
+
+using Scenarios = Play;
+
+std::string trace(const std::string& rows) {
+  return "name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,creation_time,deletion_time,"
+         "scheduled_time\n" +
+         rows;
+}
+
+TEST_F(Scenarios, ATasksRunStartsWhenItIsScheduledHereAndAFractionTakesAWholeGpu) {
+  // They last an hour and two hours; the second was never scheduled, and comes a century later.
+  const Value result = play(
+      kSlowT4,
+      "- {format: openb, trace: " +
+          file(trace(
+              "late,1000,0,2,1000,,3153600000,3153607200,\nearly,1000,1024,1,460,,0,4000,400\n")) +
+          "}\n");
+  EXPECT_EQ(at(result, "gpuHours/allocated"), "5");
+  EXPECT_EQ(at(result, "waitSeconds/p50"), "150");
+  EXPECT_EQ(at(result, "groups/t4/final"), "0");
+  EXPECT_THAT(at(result, "workloads"), HasSubstr("default/trace/file1"));
+}
+
+TEST_F(Scenarios, OnlyAnEvictableTaskIsMovedAndThenStartsAnew) {
+  const std::string group =
+      "{name: g, initialSize: 2, maxSize: 2, resources: {cpu: 8, memory: 8Gi, nvidia.com/gpu: 4}}";
+  const std::string tasks = file(trace("a,1000,0,1,1000,,0,3600,0\nb,1000,0,1,1000,,0,3600,0\n"));
+  const Value pinned = play(group, "- {trace: " + tasks + "}\n");
+  EXPECT_EQ(at(pinned, "pods/evicted"), "0");
+  EXPECT_EQ(at(pinned, "gpuHours/allocated"), "2");
+  const Value moved = play(group, "- {evictable: true, trace: " + tasks + "}\n");
+  EXPECT_EQ(at(moved, "pods/evicted"), "1");
+  EXPECT_EQ(at(moved, "gpuHours/allocated"),
+            "2.173611");  // The 625 s before its eviction are lost.
+}
+
+TEST_F(Scenarios, AModelConstraintInATraceIsNamed) {
+  read(kSlowT4, "- {trace: " + file(trace("a,1,1,1,1000,V100M16|T4,0,1,0\n")) + "}\n");
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("file1:2: gpu_spec: it is not modelled")));
+}
+
+TEST_F(Scenarios, EveryWithoutTimesRepeatsUntilTheEnd) {
+  EXPECT_EQ(at(play(kSlowT4, apply(pod("p", "cpu: 1"), "every: 1h, runFor: 1m"), "duration: 4h"),
+               "pods/total"),
+            "4");
+}
+
+TEST_F(Scenarios, BadInputIsRefusedWithItsPlace) {
+  const std::string web = file(workload("Deployment", "web", 1, ""));
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"- {apply: lost.yaml}", "scenario.yaml:5: steps[0].apply: there is no file"},
+      {"- {aply: x}", "did you mean \"apply\"?"},
+      {"- {at: 1s}", "expected exactly one of apply, scale, delete and trace"},
+      {"- {apply: " + web + ", times: 3}", "every: missing"},
+      {"- {apply: " + web + ", every: 1m}",
+       "times: missing; expected a count, as the scenario has no duration"},
+      {"- {apply: " + web + ", every: 9999d, times: 99}", "within 292 years"},
+      {"- {apply: " + web + ", replicas: 3}", "replicas: unknown key"},
+      {"- {scale: web, replicas: 1}", "expected deployment/NAME"},
+      {"- {scale: deployment/web, replicas: 1}",
+       "steps[0]: nothing applies Deployment default/web"},
+      {"- {scale: deployment/web, replicas: 1}\n- {at: 1m, apply: " + web + "}",
+       "does not exist at 0s"},
+      {"- {trace: " + file(trace("a,1,1,0,0,,50,10,\n")) + "}",
+       ":2: deletion_time: expected a time that is not before"},
+      {"autoscaler: {flags: [--scan-interval=fast]}",
+       "scenario.yaml:5: autoscaler.flags: --scan-interval: expected a duration"},
+      {"expect: [pods.unscheduled == 0]", "expect: this version does not support"}};
+  for (const auto& entry : cases)
+    EXPECT_THAT(errorOf([&] { play(kSlowT4, entry.first); }), HasSubstr(entry.second));
+}
+
+}  // namespace
+}  // namespace gpuscale::test
