@@ -138,10 +138,10 @@ void applyFlags(std::span<const std::string> flags, Settings& settings, Warnings
     if (const auto entry = table.find(flag.name); entry != table.end()) {
       entry->second(Field(value));
     } else if (!changesNothing(flag.name, flag.value.text())) {
-      const std::string hint = suggest(flag.name, names);
-      warnings.add(fmt::format("the autoscaler flag {}{}{} is not modelled, and is ignored{}",
-                               value.source, flag.value.isNull() ? "" : "=", flag.value.text(),
-                               hint.ends_with('?') ? "; " + hint : ""));
+      warnings.add(
+          fmt::format("the autoscaler flag {}{}{} is not modelled, and is ignored{}", value.source,
+                      flag.value.isNull() ? "" : "=", flag.value.text(),
+                      closestTo(flag.name, names) ? "; " + suggest(flag.name, names) : ""));
     }
   }
 }

@@ -115,7 +115,8 @@ std::string formatNumber(double number, int decimals) {
   return text == "-0" ? "0" : text;
 }
 
-std::string suggest(std::string_view given, std::span<const std::string_view> choices) {
+std::optional<std::string_view> closestTo(std::string_view given,
+                                          std::span<const std::string_view> choices) {
   const std::string wanted = toLower(given.substr(0, 100));
   std::optional<std::string_view> closest;
   std::size_t distanceToBeat = 2 + (wanted.size() / 4);
@@ -125,7 +126,12 @@ std::string suggest(std::string_view given, std::span<const std::string_view> ch
       distanceToBeat = distance;
     }
   }
-  if (closest) return fmt::format("did you mean \"{}\"?", *closest);
+  return closest;
+}
+
+std::string suggest(std::string_view given, std::span<const std::string_view> choices) {
+  if (const auto closest = closestTo(given, choices))
+    return fmt::format("did you mean \"{}\"?", *closest);
   return fmt::format("expected one of: {}", fmt::join(choices, ", "));
 }
 

@@ -36,6 +36,10 @@ std::optional<bool> parseBoolean(std::string_view text);
 /// `number` with at most `decimals` digits after the point, and no trailing zeros.
 std::string formatNumber(double number, int decimals);
 
+/// The one of `choices` that `given` may be a misspelling of.
+std::optional<std::string_view> closestTo(std::string_view given,
+                                          std::span<const std::string_view> choices);
+
 /// `did you mean "x"?` if one of `choices` is close to `given`; otherwise a list of them all.
 std::string suggest(std::string_view given, std::span<const std::string_view> choices);
 

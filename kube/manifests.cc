@@ -32,6 +32,16 @@ bool hasNoBearingOnScheduling(std::string_view apiVersion, std::string_view kind
          std::ranges::count(kGroups, apiVersion.substr(0, apiVersion.find('/'))) > 0;
 }
 
+/// Only Kubernetes' own API groups have no dot, so a near miss there is no custom resource.
+void refuseMisspeltKind(const Field& object, std::string_view apiVersion, std::string_view kind) {
+  if (apiVersion.find('.') != std::string_view::npos) return;
+  for (const KindInfo& info : allKinds()) {
+    if (!closestTo(kind, std::span(&info.name, 1))) continue;
+    object["kind"].fail(fmt::format("{} has no {}; did you mean {} in {}?", apiVersion, quote(kind),
+                                    info.name, info.apiVersion));
+  }
+}
+
 /// A folder stands for the manifests directly in it, in the order of their names.
 std::vector<fs::path> filesAt(const fs::path& path) {
   std::error_code error;
@@ -86,6 +96,7 @@ class ManifestReader {
     if (hasNoBearingOnScheduling(apiVersion, kindName)) return;
     const std::optional<Kind> kind = findKind(apiVersion, kindName);
     if (!kind) {
+      refuseMisspeltKind(field, apiVersion, kindName);
       field["kind"].warn(
           fmt::format("{} ({}) is not modelled; such objects are left out", kindName, apiVersion));
       return;

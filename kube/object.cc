@@ -35,6 +35,10 @@ const KindInfo& infoOf(Kind kind) {
   return kKinds.at(static_cast<std::size_t>(kind));
 }
 
+std::span<const KindInfo> allKinds() {
+  return kKinds;
+}
+
 std::optional<Kind> findKind(std::string_view apiVersion, std::string_view name) {
   const auto* info = std::ranges::find(kKinds, name, &KindInfo::name);
   if (info == kKinds.end() || groupOf(info->apiVersion) != groupOf(apiVersion)) return std::nullopt;

@@ -40,6 +40,8 @@ struct KindInfo {
 
 const KindInfo& infoOf(Kind kind);
 
+std::span<const KindInfo> allKinds();
+
 /// Matches the API group too, since Volcano and others reuse names such as Job.
 std::optional<Kind> findKind(std::string_view apiVersion, std::string_view name);
 

@@ -49,6 +49,20 @@ std::string columnName(std::string_view title) {
   return name;
 }
 
+/// Also in a spreadsheet's "1.2000E+04", provided that it shows every digit and so is not rounded.
+std::optional<std::int64_t> parseWholeNumber(std::string_view text) {
+  const std::size_t mark = toLower(text).find("e+");
+  if (mark == std::string::npos) return parseInteger(text);
+  const auto exponent = parseInteger(text.substr(mark + 2));
+  if (mark < 2 || text[1] != '.' || !exponent || *exponent < 0 ||
+      *exponent > static_cast<std::int64_t>(mark - 2)) {
+    return std::nullopt;
+  }
+  const std::string_view decimals = text.substr(2, mark - 2);
+  if (decimals.find_first_not_of('0', *exponent) != std::string_view::npos) return std::nullopt;
+  return parseInteger(fmt::format("{}{}", text[0], decimals.substr(0, *exponent)));
+}
+
 bool isBlank(std::span<const std::string> cells) {
   return std::ranges::all_of(cells, &std::string::empty);
 }
@@ -125,7 +139,7 @@ std::string_view CsvReader::cell(std::string_view column) const {
 }
 
 std::int64_t CsvReader::integer(std::string_view column, std::int64_t max) const {
-  const auto number = parseInteger(cell(column));
+  const auto number = parseWholeNumber(cell(column));
   if (!number || *number < 0 || *number > max) {
     failExpecting(column, fmt::format("a whole number from 0 to {}, in plain digits", max));
   }

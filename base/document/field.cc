@@ -144,9 +144,8 @@ void Field::allowOnly(Keys known) const {
 
 void Field::warnOfKeysOtherThan(Keys known) const {
   for (const std::string& key : keysOtherThan(known)) {
-    const std::string hint = suggest(key, known);
     (*this)[key].warn(fmt::format("unknown key {} is ignored{}", quote(key),
-                                  hint.ends_with('?') ? "; " + hint : ""));
+                                  closestTo(key, known) ? "; " + suggest(key, known) : ""));
   }
 }
 

@@ -12,7 +12,8 @@ namespace gpuscale {
 void readDocuments(std::string_view text, const ReadOptions& options,
                    const DocumentHandler& handler) {
   // JSON is YAML, but its own parser is some thirty times faster.
-  if (trim(text).starts_with('{') && text.find("\n---") == std::string_view::npos) {
+  const bool startsLikeJson = trim(text).starts_with('{') || trim(text).starts_with("//");
+  if (startsLikeJson && text.find("\n---") == std::string_view::npos) {
     DocumentBuilder builder(options, handler);
     const std::optional<SyntaxError> error = parseJson(text, builder);
     if (!error) return;

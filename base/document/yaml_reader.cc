@@ -149,6 +149,16 @@ std::string_view lineAt(std::string_view text, int index) {
   return text.substr(0, text.find('\n'));
 }
 
+std::string_view likelyCause(std::string_view text, int lineIndex) {
+  const std::string_view line = lineAt(text, lineIndex);
+  if (line.starts_with("```")) return "; remove the Markdown fence";
+  if (line.find("{{") != std::string_view::npos) return "; is this an unrendered {{ template }}?";
+  if (line.find('\t') != std::string_view::npos) return "; indent with spaces, not tabs";
+  if (text.find("\u00a0") != std::string_view::npos)
+    return "; the file has no-break spaces (U+00A0)";
+  return "";
+}
+
 }  // namespace
 
 void parseYaml(std::string_view text, DocumentBuilder& builder) {
@@ -159,11 +169,8 @@ void parseYaml(std::string_view text, DocumentBuilder& builder) {
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& error) {
-    const std::string_view line = lineAt(text, error.mark.line);
-    std::string_view hint;
-    if (line.find('\t') != std::string_view::npos) hint = "; indent with spaces, not tabs";
-    if (line.find("{{") != std::string_view::npos) hint = "; is this an unrendered {{ template }}?";
-    builder.fail(error.mark.line + 1, fmt::format("not valid YAML: {}{}", error.msg, hint));
+    builder.fail(error.mark.line + 1, fmt::format("not valid YAML: {}{}", error.msg,
+                                                  likelyCause(text, error.mark.line)));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/document/csv.h"
 #include "base/document/text_file.h"
+#include "base/text.h"
 
 namespace gpuscale::simulator {
 namespace {
@@ -28,6 +29,15 @@ kube::PodSpecPtr makeSpec(const Size& size) {
         {.key = kube::kNvidiaGpu, .anyValue = true, .effect = kube::kNoSchedule});
   }
   return spec;
+}
+
+/// A spreadsheet's row of sums would pass for one enormous task.
+void checkName(const CsvReader& row) {
+  const std::string name = toLower(row.cell("name"));
+  if (name.empty()) row.failExpecting("name", "the task's name");
+  if (name == "total" || name == "totals" || name == "grand total" || name == "sum") {
+    row.failExpecting("name", "a task, not a row of sums");
+  }
 }
 
 Duration timeIn(const CsvReader& row, std::string_view column) {
@@ -55,7 +65,7 @@ std::vector<Task> readOpenbTrace(const std::filesystem::path& path, Warnings& wa
   std::map<Size, kube::PodSpecPtr> specs;
   std::vector<Task> tasks;
   while (row.next()) {
-    if (row.cell("name").empty()) row.failExpecting("name", "the task's name");
+    checkName(row);
     if (!row.cell("gpu_spec").empty() && !warnings.has("gpu_spec")) {
       warnings.add("gpu_spec",
                    row.location("gpu_spec") + ": it is not modelled; tasks run on any GPU");

@@ -31,6 +31,14 @@ TEST(Csv, QuotedCellsHoldSeparatorsQuotesAndLines) {
   EXPECT_THAT(rowsOf("name,cpu_milli\n\"a,\"\"x\"\"\nb\",1\n"), ElementsAre("a,\"x\"\nb=1"));
 }
 
+TEST(Csv, ScientificNotationCountsOnlyIfItShowsEveryDigit) {
+  EXPECT_THAT(rowsOf("name,cpu_milli\na,1.2E+01\nb,7.0000E+00\n"), ElementsAre("a=12", "b=7"));
+  for (const std::string number : {"1.E+01", "1.25E+01", "1.2E+-1", "E+1"}) {
+    EXPECT_THAT(errorOf([&] { rowsOf("name,cpu_milli\na," + number); }), HasSubstr("plain digits"))
+        << number;
+  }
+}
+
 TEST(Csv, AnErrorNamesItsLine) {
   const auto problemIn = [](const char* text) { return errorOf([&] { rowsOf(text); }); };
   EXPECT_THAT(problemIn("name,cpu_milli\n\"a\nb\",1\nc,x\n"),

@@ -46,6 +46,11 @@ TEST(Yaml, WhatTheLibraryLetsThroughIsRefused) {
   EXPECT_THAT(problemIn("a: {{ .Values.a }}"), HasSubstr("unrendered {{ template }}"));
 }
 
+TEST(Yaml, ASyntaxErrorNamesItsLikelyCause) {
+  EXPECT_THAT(problemIn("```yaml\na: b\n```"), HasSubstr("Markdown fence"));
+  EXPECT_THAT(problemIn("a:\u00a0b\nc: d\n"), HasSubstr("no-break spaces"));
+}
+
 TEST(Yaml, AnAliasBombIsRefused) {
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 40; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
@@ -59,6 +64,7 @@ TEST(Json, NumbersKeepTheirTextAndErrorsTheirLine) {
               HasSubstr("f.json:3: not valid JSON"));
   EXPECT_THAT(errorOf([] { readDocument("{\"a\": [1,\n", {.source = "f.json"}); }),
               HasSubstr("not valid JSON"));
+  EXPECT_EQ(asJson("// note\n{\"a\": 1,}"), R"({"a":1})");
   EXPECT_EQ(asJson("{flow: yaml}"), R"({"flow":"yaml"})");
 }
 

@@ -94,6 +94,8 @@ TEST(Manifests, WhatAnApiServerWouldRefuseIsRefused) {
        "did you mean \"NoSchedule\"?"},
       {workload("Deployment", "d", -1, ""), "spec.replicas: expected a whole number"},
       {"apiVersion: v1\nmetadata: {name: p}", "kind: missing"},
+      {"{apiVersion: apps/v1, kind: deployment}", "did you mean Deployment in apps/v1?"},
+      {"{apiVersion: v1, kind: Job}", "did you mean Job in batch/v1?"},
       {"just text", "expected a Kubernetes object"}};
   for (const auto& entry : cases) {
     EXPECT_THAT(errorOf([&] { objectsOf(entry.first); }), HasSubstr(entry.second));

@@ -67,6 +67,7 @@ TEST_F(Scenarios, BadInputIsRefusedWithItsPlace) {
        "does not exist at 0s"},
       {"- {trace: " + file(trace("a,1,1,0,0,,50,10,\n")) + "}",
        ":2: deletion_time: expected a time that is not before"},
+      {"- {trace: " + file(trace("Total,1,1,0,0,,0,10,\n")) + "}", "not a row of sums"},
       {"autoscaler: {flags: [--scan-interval=fast]}",
        "scenario.yaml:5: autoscaler.flags: --scan-interval: expected a duration"},
       {"expect: [pods.unscheduled == 0]", "expect: this version does not support"}};
