@@ -1,6 +1,7 @@
 #include "scheduler/scheduler.h"
 
 #include <algorithm>
+#include <map>
 #include <queue>
 
 #include "estimator/filters.h"
@@ -65,12 +66,13 @@ std::vector<Decision> Scheduler::schedule() {
   }
 
   std::vector<Decision> decisions;
+  std::map<std::uint64_t, Admissions> admissions;
   const estimator::Snapshot::Fork fork(snapshot_);
   while (!queue.empty()) {
     Cursor next = queue.top();
     queue.pop();
     const estimator::ShapePtr& shape = next.batch->shape;
-    const std::optional<NodeId> node = chooseNode(*shape);
+    const std::optional<NodeId> node = chooseNode(*shape, admissions[shape->id]);
     if (!node) {
       stuckShapes_.insert(shape->id);
       continue;
@@ -84,13 +86,18 @@ std::vector<Decision> Scheduler::schedule() {
   return decisions;
 }
 
-std::optional<NodeId> Scheduler::chooseNode(const estimator::Shape& shape) {
+std::optional<NodeId> Scheduler::chooseNode(const estimator::Shape& shape, Admissions& admissions) {
   const std::size_t places = snapshot_.nodes().size();
   const std::int64_t enough = nodesToFind(snapshot_.nodeCount());
+  admissions.resize(places);
   std::vector<NodeId> feasible;
   for (std::size_t seen = 0; seen < places && std::ssize(feasible) < enough; ++seen, ++nextNode_) {
     if (nextNode_ >= places) nextNode_ = 0;
-    if (estimator::capacityOf(snapshot_[nextNode_], shape) > 0) feasible.push_back(nextNode_);
+    const estimator::NodeState& state = snapshot_[nextNode_];
+    if (!state.isPresent() || !state.room.fits(shape)) continue;
+    std::optional<bool>& admitted = admissions[nextNode_];
+    if (!admitted) admitted = estimator::admits(*state.node, *shape.spec);
+    if (*admitted) feasible.push_back(nextNode_);
   }
   if (feasible.empty()) return std::nullopt;
 

@@ -37,7 +37,11 @@ class Scheduler {
   std::vector<Decision> schedule();
 
  private:
-  std::optional<estimator::NodeId> chooseNode(const estimator::Shape& shape);
+  /// By NodeId: whether a node's labels and taints admit one shape, once that has been asked.
+  using Admissions = std::vector<std::optional<bool>>;
+
+  std::optional<estimator::NodeId> chooseNode(const estimator::Shape& shape,
+                                              Admissions& admissions);
 
   Random random_;
   estimator::Snapshot snapshot_;

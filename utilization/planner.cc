@@ -89,7 +89,8 @@ void Planner::catchUp(Rest& rest, Time now) const {
 }
 
 std::vector<NodeId> Planner::eligibleNodes(const GroupOf& groupOf, Time now) {
-  std::vector<NodeId> eligible;
+  // Empty nodes go first, and then those that were unneeded before.
+  std::map<std::pair<bool, bool>, std::vector<NodeId>> byRank;
   std::vector<NodeId> tooFull;
   for (auto& [id, candidate] : candidates_) {
     if (candidate.rest) {
@@ -101,15 +102,14 @@ std::vector<NodeId> Planner::eligibleNodes(const GroupOf& groupOf, Time now) {
     const GroupState* group = state.isPresent() ? groupOf(*state.node) : nullptr;
     if (group == nullptr || group->size <= group->minSize) continue;
     if (checkNode(id, *group, now).empty()) {
-      eligible.push_back(id);
+      byRank[{!isEmpty(state), !unneeded_.contains(id)}].push_back(id);
     } else if (!mayEmptyByItself(state)) {
       tooFull.push_back(id);
     }
   }
   for (const NodeId id : tooFull) candidates_.erase(id);
-  std::ranges::stable_sort(eligible, {}, [&](NodeId id) {
-    return std::pair(!isEmpty((*snapshot_)[id]), !unneeded_.contains(id));
-  });
+  std::vector<NodeId> eligible;
+  for (const auto& [rank, ids] : byRank) eligible.insert(eligible.end(), ids.begin(), ids.end());
   return eligible;
 }
 
