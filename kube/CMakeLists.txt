@@ -1,13 +1,17 @@
 gpuscale_library(kube
   SOURCES
     admission.cc
+    codec/claim_codec.cc
     codec/codec.cc
     codec/node_codec.cc
     codec/parts.cc
     codec/pod_codec.cc
     codec/pod_spec_codec.cc
     codec/protobuf.cc
+    codec/slice_codec.cc
     codec/workload_codec.cc
+    devices/layout.cc
+    devices/slice.cc
     disruption_budget.cc
     manifests.cc
     names.cc

@@ -31,6 +31,10 @@ bool isDnsName(std::string_view name) {
   return isWord(name, isLowerOrDigit, "-");
 }
 
+bool isDnsLabel(std::string_view name) {
+  return name.size() <= 63 && isWord(name, isLowerOrDigit, "-");
+}
+
 bool isLabelValue(std::string_view value) {
   return value.empty() || (value.size() <= 63 && isWord(value, isLetterOrDigit, "-_."));
 }

@@ -9,6 +9,10 @@ inline constexpr std::string_view kDnsNameForm =
     "lower-case letters, digits, '-' and '.', with a letter or digit at each end";
 bool isDnsName(std::string_view name);
 
+inline constexpr std::string_view kDnsLabelForm =
+    "at most 63 lower-case letters, digits and '-', with a letter or digit at each end";
+bool isDnsLabel(std::string_view name);
+
 inline constexpr std::string_view kLabelValueForm =
     "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
 bool isLabelValue(std::string_view value);

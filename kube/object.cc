@@ -6,11 +6,14 @@
 namespace gpuscale::kube {
 namespace {
 
+constexpr std::string_view kDra = "resource.k8s.io/v1";
+
 /// In the order of Kind.
-constexpr std::array<KindInfo, 12> kKinds = {{
+constexpr std::array<KindInfo, 16> kKinds = {{
     {Kind::kConfigMap, "ConfigMap", "v1", "configmaps", true},
     {Kind::kDaemonSet, "DaemonSet", "apps/v1", "daemonsets", true},
     {Kind::kDeployment, "Deployment", "apps/v1", "deployments", true},
+    {Kind::kDeviceClass, "DeviceClass", kDra, "deviceclasses", false},
     {Kind::kJob, "Job", "batch/v1", "jobs", true},
     {Kind::kLease, "Lease", "coordination.k8s.io/v1", "leases", true},
     {Kind::kNode, "Node", "v1", "nodes", false},
@@ -19,6 +22,9 @@ constexpr std::array<KindInfo, 12> kKinds = {{
     {Kind::kPriorityClass, "PriorityClass", "scheduling.k8s.io/v1", "priorityclasses", false},
     {Kind::kReplicaSet, "ReplicaSet", "apps/v1", "replicasets", true},
     {Kind::kReplicationController, "ReplicationController", "v1", "replicationcontrollers", true},
+    {Kind::kResourceClaim, "ResourceClaim", kDra, "resourceclaims", true},
+    {Kind::kResourceClaimTemplate, "ResourceClaimTemplate", kDra, "resourceclaimtemplates", true},
+    {Kind::kResourceSlice, "ResourceSlice", kDra, "resourceslices", false},
     {Kind::kStatefulSet, "StatefulSet", "apps/v1", "statefulsets", true},
 }};
 

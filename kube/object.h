@@ -19,6 +19,7 @@ enum class Kind : std::uint8_t {
   kConfigMap,
   kDaemonSet,
   kDeployment,
+  kDeviceClass,
   kJob,
   kLease,
   kNode,
@@ -27,6 +28,9 @@ enum class Kind : std::uint8_t {
   kPriorityClass,
   kReplicaSet,
   kReplicationController,
+  kResourceClaim,
+  kResourceClaimTemplate,
+  kResourceSlice,
   kStatefulSet,
 };
 

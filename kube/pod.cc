@@ -57,6 +57,21 @@ bool Pod::isDaemonSetPod() const {
          meta.annotations.get("cluster-autoscaler.kubernetes.io/daemonset-pod") == "true";
 }
 
+Key Pod::claimKeyOf(const PodClaim& claim) const {
+  return {meta.ns, claim.isTemplate ? std::string(generatedClaims.get(claim.name)) : claim.source};
+}
+
+std::vector<Key> Pod::claimKeys() const {
+  std::vector<Key> keys;
+  for (const PodClaim& claim : spec->claims) {
+    if (Key key = claimKeyOf(claim); !key.name.empty()) keys.push_back(std::move(key));
+  }
+  if (const std::string* name = generatedClaims.find(kExtendedResourceClaim)) {
+    keys.push_back({meta.ns, *name});
+  }
+  return keys;
+}
+
 bool Pod::isMirror() const {
   return meta.annotations.contains("kubernetes.io/config.mirror");
 }

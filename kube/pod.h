@@ -20,11 +20,20 @@ struct ResourceRequirements {
   bool operator==(const ResourceRequirements&) const = default;
 };
 
+/// One of the pod's claims that a container uses.
+struct ClaimUse {
+  std::string claim;
+  std::string request;  ///< Empty for all of its devices.
+
+  bool operator==(const ClaimUse&) const = default;
+};
+
 struct Container {
   std::string name;
   std::string image;
   ResourceRequirements resources;
   bool isSidecar = false;  ///< An init container that keeps running.
+  std::vector<ClaimUse> claims;
 
   bool operator==(const Container&) const = default;
 };
@@ -36,12 +45,22 @@ struct PreferredTerm {
   bool operator==(const PreferredTerm&) const = default;
 };
 
+/// An entry of `spec.resourceClaims`.
+struct PodClaim {
+  std::string name;
+  std::string source;       ///< The name of a ResourceClaim, or of a template for one.
+  bool isTemplate = false;  ///< Each pod then gets a claim of its own. Otherwise they share one.
+
+  bool operator==(const PodClaim&) const = default;
+};
+
 /// All of a pod's spec but its nodeName, so that the pods of one template can share it.
 struct PodSpec {
   std::vector<Container> containers;
   std::vector<Container> initContainers;
   ResourceRequirements resources;  ///< At the pod's level.
   ResourceList overhead;
+  std::vector<PodClaim> claims;
 
   Selector nodeSelector;
   std::vector<NodeSelectorTerm> requiredAffinity;  ///< Any one must match. Empty asks nothing.
@@ -66,6 +85,10 @@ using PodSpecPtr = std::shared_ptr<const PodSpec>;
 
 enum class Phase : std::uint8_t { kPending, kRunning, kSucceeded, kFailed, kUnknown };
 
+/// Stands for the claim that the scheduler makes where DRA devices serve an extended resource. No
+/// PodClaim can have this name.
+inline constexpr const char* kExtendedResourceClaim = "<extended resources>";
+
 struct Pod : Object {
   Pod() : Object(Kind::kPod) {}
 
@@ -77,6 +100,8 @@ struct Pod : Object {
   std::vector<Condition> conditions;
   std::optional<Time> started;
   std::string nominatedNodeName;
+  /// The ResourceClaims that were made for it, by PodClaim::name or under kExtendedResourceClaim.
+  StringMap generatedClaims;
 
   [[nodiscard]] bool isBound() const { return !nodeName.empty(); }
   [[nodiscard]] bool isReady() const { return isTrue(conditions, "Ready"); }
@@ -96,6 +121,10 @@ struct Pod : Object {
 
   /// It stands for a static pod of its node's kubelet.
   [[nodiscard]] bool isMirror() const;
+  /// The ResourceClaim behind one of its entries. Its name is empty while that is yet to be made.
+  [[nodiscard]] Key claimKeyOf(const PodClaim& claim) const;
+  /// All ResourceClaims that it names so far, the one for extended resources included.
+  [[nodiscard]] std::vector<Key> claimKeys() const;
 };
 
 using PodPtr = std::shared_ptr<const Pod>;

@@ -115,6 +115,8 @@ auto withStructOf(Kind kind, const Use& use) {
   switch (kind) {
     case Kind::kConfigMap:
       return use(std::type_identity<ConfigMap>());
+    case Kind::kDeviceClass:
+      return use(std::type_identity<DeviceClass>());
     case Kind::kLease:
       return use(std::type_identity<Lease>());
     case Kind::kNode:
@@ -125,6 +127,12 @@ auto withStructOf(Kind kind, const Use& use) {
       return use(std::type_identity<PodDisruptionBudget>());
     case Kind::kPriorityClass:
       return use(std::type_identity<PriorityClass>());
+    case Kind::kResourceClaim:
+      return use(std::type_identity<ResourceClaim>());
+    case Kind::kResourceClaimTemplate:
+      return use(std::type_identity<ResourceClaimTemplate>());
+    case Kind::kResourceSlice:
+      return use(std::type_identity<ResourceSlice>());
     case Kind::kDaemonSet:
     case Kind::kDeployment:
     case Kind::kJob:
@@ -168,12 +176,6 @@ std::shared_ptr<Object> clone(const Object& object) {
                       [&]<typename T>(std::type_identity<T>) -> std::shared_ptr<Object> {
                         return copyOf(static_cast<const T&>(object));
                       });
-}
-
-Value encodeList(const std::vector<NodePtr>& nodes) {
-  Value list = Value::map({{"apiVersion", "v1"}, {"kind", "List"}});
-  list.add("items", Value::listOf(nodes, [](const NodePtr& node) { return encode(*node); }));
-  return list;
 }
 
 }  // namespace gpuscale::kube

@@ -1,8 +1,6 @@
 #include "kube/codec/parts.h"
 
 namespace gpuscale::kube {
-namespace {
-
 Value encodeTaint(const Taint& taint) {
   return Value::map({{"key", taint.key},
                      {"value", taint.value},
@@ -10,8 +8,6 @@ Value encodeTaint(const Taint& taint) {
                      {"timeAdded", encodeTime(taint.added.value_or(Time()))}})
       .withoutEmpty();
 }
-
-}  // namespace
 
 Taint decodeTaint(const Field& field) {
   Taint taint{field["key"].string(), field["value"].stringOr(""),

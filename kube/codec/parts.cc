@@ -62,6 +62,12 @@ Quantity decodeQuantity(const Field& field) {
   field.failExpecting(Quantity::kForm);
 }
 
+Quantity decodeAmount(const Field& field) {
+  const Quantity quantity = decodeQuantity(field);
+  if (quantity < Quantity()) field.failExpecting("an amount that is not negative");
+  return quantity;
+}
+
 ResourceList decodeResources(const Field& field) {
   ResourceList resources;
   for (auto& [name, entry] : field.entries()) {
@@ -70,8 +76,7 @@ ResourceList decodeResources(const Field& field) {
       name = kNvidiaGpu;
     }
     checkResourceName(name, entry);
-    const Quantity quantity = decodeQuantity(entry);
-    if (quantity < Quantity()) entry.failExpecting("an amount that is not negative");
+    const Quantity quantity = decodeAmount(entry);
     if ((isExtendedResource(name) || name == kPods) && !quantity.isWhole()) {
       entry.failExpecting("a whole number, as this resource can't be divided");
     }
@@ -144,6 +149,42 @@ Selector decodeLabelSelector(const Field& field) {
   Selector selector = selectorFor(decodeStringMap(field["matchLabels"]));
   std::ranges::move(decodeRequirements(field["matchExpressions"]), std::back_inserter(selector));
   return selector;
+}
+
+Toleration decodeToleration(const Field& field) {
+  field.warnOfKeysOtherThan({"key", "operator", "value", "effect", "tolerationSeconds"});
+  const std::string op = field["operator"].oneOf({"", "Equal", "Exists", "Gt", "Lt"});
+  if (op == "Gt" || op == "Lt") {
+    field["operator"].warn("tolerations with Gt or Lt are not modelled, and are read as Equal");
+  }
+  Toleration toleration{field["key"].stringOr(""), op == "Exists", field["value"].stringOr(""),
+                        field["effect"].oneOf({"", kNoSchedule, kPreferNoSchedule, kNoExecute})};
+  if (toleration.key.empty() && !toleration.anyValue) {
+    field["operator"].failExpecting("Exists, since the toleration has no key");
+  }
+  return toleration;
+}
+
+Value encodeToleration(const Toleration& toleration) {
+  return Value::map({{"key", toleration.key},
+                     {"operator", toleration.anyValue ? "Exists" : "Equal"},
+                     {"value", toleration.value},
+                     {"effect", toleration.effect}})
+      .withoutEmpty();
+}
+
+NodeSelectorTerm decodeTerm(const Field& field) {
+  field.warnOfKeysOtherThan({"matchExpressions", "matchFields"});
+  for (const Field& requirement : field["matchFields"].items()) {
+    static_cast<void>(requirement["key"].oneOf({"metadata.name"}));
+  }
+  return {decodeRequirements(field["matchExpressions"]), decodeRequirements(field["matchFields"])};
+}
+
+Value encodeTerm(const NodeSelectorTerm& term) {
+  return Value::map({{"matchExpressions", encodeRequirements(term.labels)},
+                     {"matchFields", encodeRequirements(term.name)}})
+      .withoutEmpty();
 }
 
 CountOrPercent decodeCountOrPercent(const Field& field) {

@@ -2,6 +2,7 @@
 
 #include "kube/codec/codec.h"
 #include "kube/count_or_percent.h"
+#include "kube/devices/claim.h"
 #include "kube/disruption_budget.h"
 #include "kube/node.h"
 #include "kube/pod.h"
@@ -16,6 +17,16 @@ Value encodeStringMap(const StringMap& map);
 
 /// Null for the epoch, which stands for "unknown".
 Value encodeTime(Time time);
+
+/// A quantity that is not negative.
+Quantity decodeAmount(const Field& field);
+
+Value encodeTaint(const Taint& taint);
+Toleration decodeToleration(const Field& field);
+Value encodeToleration(const Toleration& toleration);
+
+NodeSelectorTerm decodeTerm(const Field& field);
+Value encodeTerm(const NodeSelectorTerm& term);
 
 Condition decodeCondition(const Field& field);
 Value encodeCondition(const Condition& condition);
@@ -42,5 +53,13 @@ void decodeBody(const Field& field, Pod& pod);
 void encodeBody(const Pod& pod, Value& out);
 void decodeBody(const Field& field, Workload& workload);
 void encodeBody(const Workload& workload, Value& out);
+void decodeBody(const Field& field, ResourceSlice& slice);
+void encodeBody(const ResourceSlice& slice, Value& out);
+void decodeBody(const Field& field, DeviceClass& deviceClass);
+void encodeBody(const DeviceClass& deviceClass, Value& out);
+void decodeBody(const Field& field, ResourceClaim& claim);
+void encodeBody(const ResourceClaim& claim, Value& out);
+void decodeBody(const Field& field, ResourceClaimTemplate& claimTemplate);
+void encodeBody(const ResourceClaimTemplate& claimTemplate, Value& out);
 
 }  // namespace gpuscale::kube

@@ -57,6 +57,29 @@ Value encodeContainerStatus(const Pod& pod, const Container& container, bool isI
                      {"state", state}});
 }
 
+StringMap decodeGeneratedClaims(const Field& status) {
+  StringMap::Entries claims;
+  for (const Field& entry : status["resourceClaimStatuses"].items()) {
+    claims[entry["name"].string()] = entry["resourceClaimName"].stringOr("");
+  }
+  if (const Field name = status["extendedResourceClaimStatus"]["resourceClaimName"]) {
+    claims[kExtendedResourceClaim] = name.string();
+  }
+  return StringMap(std::move(claims));
+}
+
+void encodeGeneratedClaims(const StringMap& claims, Value& status) {
+  for (const auto& [name, generated] : claims.entries()) {
+    if (name == kExtendedResourceClaim) {
+      status.add("extendedResourceClaimStatus", Value::map({{"resourceClaimName", generated}}));
+      continue;
+    }
+    Value& list = status.entry("resourceClaimStatuses");
+    if (!list.isList()) list = Value::list();
+    list.push(Value::map({{"name", name}, {"resourceClaimName", generated}}));
+  }
+}
+
 }  // namespace
 
 void decodeBody(const Field& field, Pod& pod) {
@@ -67,6 +90,7 @@ void decodeBody(const Field& field, Pod& pod) {
   if (const Field started = status["startTime"]) pod.started = started.timestampOr({});
   pod.nominatedNodeName = status["nominatedNodeName"].stringOr("");
 
+  pod.generatedClaims = decodeGeneratedClaims(status);
   std::shared_ptr<PodSpec> spec = decodePodSpec(field);
   const Condition* resize = findCondition(pod.conditions, "PodResizePending");
   const bool refused = resize != nullptr && resize->reason == "Infeasible";
@@ -91,6 +115,7 @@ void encodeBody(const Pod& pod, Value& out) {
                       {"initContainerStatuses", statusesOf(pod.spec->initContainers, true)},
                       {"containerStatuses", statusesOf(pod.spec->containers, false)}})
               .withoutEmpty());
+  encodeGeneratedClaims(pod.generatedClaims, out.entry("status"));
 }
 
 }  // namespace gpuscale::kube

@@ -65,51 +65,38 @@ Container decodeContainer(const Field& field) {
                              "workingDir"});
   return {field["name"].stringOr(""), field["image"].stringOr(""),
           decodeRequirementsOfResources(field["resources"]),
-          field["restartPolicy"].stringOr("") == "Always"};
+          field["restartPolicy"].stringOr("") == "Always",
+          field["resources"]["claims"].each([](const Field& use) {
+            return ClaimUse{use["name"].string(), use["request"].stringOr("")};
+          })};
 }
 
 Value encodeContainer(const Container& container) {
+  Value resources = encodeRequirementsOfResources(container.resources);
+  resources.add("claims", Value::listOf(container.claims, [](const ClaimUse& use) {
+                  return Value::map({{"name", use.claim}, {"request", use.request}}).withoutEmpty();
+                }));
   return Value::map({{"name", container.name},
                      {"image", container.image},
-                     {"resources", encodeRequirementsOfResources(container.resources)},
+                     {"resources", std::move(resources).withoutEmpty()},
                      {"restartPolicy", container.isSidecar ? "Always" : ""}})
       .withoutEmpty();
 }
 
-Toleration decodeToleration(const Field& field) {
-  field.warnOfKeysOtherThan({"key", "operator", "value", "effect", "tolerationSeconds"});
-  const std::string op = field["operator"].oneOf({"", "Equal", "Exists", "Gt", "Lt"});
-  if (op == "Gt" || op == "Lt") {
-    field["operator"].warn("tolerations with Gt or Lt are not modelled, and are read as Equal");
+PodClaim decodePodClaim(const Field& field) {
+  const bool isTemplate = field["resourceClaimTemplateName"].hasContent();
+  if (isTemplate == field["resourceClaimName"].hasContent()) {
+    field.fail("expected either resourceClaimName or resourceClaimTemplateName");
   }
-  Toleration toleration{field["key"].stringOr(""), op == "Exists", field["value"].stringOr(""),
-                        field["effect"].oneOf({"", kNoSchedule, kPreferNoSchedule, kNoExecute})};
-  if (toleration.key.empty() && !toleration.anyValue) {
-    field["operator"].failExpecting("Exists, since the toleration has no key");
-  }
-  return toleration;
+  return {field["name"].required("a name for containers to use").string(),
+          field[isTemplate ? "resourceClaimTemplateName" : "resourceClaimName"].string(),
+          isTemplate};
 }
 
-Value encodeToleration(const Toleration& toleration) {
-  return Value::map({{"key", toleration.key},
-                     {"operator", toleration.anyValue ? "Exists" : "Equal"},
-                     {"value", toleration.value},
-                     {"effect", toleration.effect}})
-      .withoutEmpty();
-}
-
-NodeSelectorTerm decodeTerm(const Field& field) {
-  field.warnOfKeysOtherThan({"matchExpressions", "matchFields"});
-  for (const Field& requirement : field["matchFields"].items()) {
-    static_cast<void>(requirement["key"].oneOf({"metadata.name"}));
-  }
-  return {decodeRequirements(field["matchExpressions"]), decodeRequirements(field["matchFields"])};
-}
-
-Value encodeTerm(const NodeSelectorTerm& term) {
-  return Value::map({{"matchExpressions", encodeRequirements(term.labels)},
-                     {"matchFields", encodeRequirements(term.name)}})
-      .withoutEmpty();
+Value encodePodClaim(const PodClaim& claim) {
+  return Value::map(
+      {{"name", claim.name},
+       {claim.isTemplate ? "resourceClaimTemplateName" : "resourceClaimName", claim.source}});
 }
 
 void decodeAffinity(const Field& field, PodSpec& spec) {
@@ -200,7 +187,7 @@ void warnOfWhatIsNotModelled(const Field& pod) {
   for (const char* key : {"podAffinity", "podAntiAffinity"}) {
     warnIfPresent(spec["affinity"][key], key);
   }
-  for (const char* key : {"topologySpreadConstraints", "resourceClaims", "activeDeadlineSeconds"}) {
+  for (const char* key : {"topologySpreadConstraints", "activeDeadlineSeconds"}) {
     warnIfPresent(spec[key], key);
   }
   // A pod that a cluster has admitted already carries what its RuntimeClass adds.
@@ -239,6 +226,7 @@ std::shared_ptr<PodSpec> decodePodSpec(const Field& field) {
     }
   }
   pod->overhead = decodeResources(spec["overhead"]);
+  pod->claims = spec["resourceClaims"].each(decodePodClaim);
   pod->nodeSelector = selectorFor(decodeStringMap(spec["nodeSelector"]));
   decodeAffinity(spec["affinity"], *pod);
   pod->tolerations = spec["tolerations"].each(decodeToleration);
@@ -273,6 +261,7 @@ Value encodePodSpec(const PodSpec& spec, const std::string& nodeName) {
                      {"initContainers", Value::listOf(spec.initContainers, encodeContainer)},
                      {"resources", encodeRequirementsOfResources(spec.resources)},
                      {"overhead", encodeResources(spec.overhead)},
+                     {"resourceClaims", Value::listOf(spec.claims, encodePodClaim)},
                      {"nodeName", nodeName},
                      {"nodeSelector", nodeSelector},
                      {"affinity", encodeAffinity(spec)},

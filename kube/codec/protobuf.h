@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "kube/devices/slice.h"
 #include "kube/node.h"
 #include "kube/pod.h"
 
@@ -10,6 +11,7 @@
 namespace gpuscale::kube {
 
 std::string toProtobuf(const Node& node);
+std::string toProtobuf(const ResourceSlice& slice);
 
 /// Reads what totalRequests() needs of an encoded Pod. Empty if the bytes are not one.
 std::optional<PodSpec> podResourcesFromProtobuf(const std::string& bytes);
