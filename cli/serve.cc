@@ -13,6 +13,7 @@ struct Arguments {
   daemon::Options options;
   ClusterOptions cluster;
   KubeletOption kubelet;
+  bool noPriming = false;
   bool autoscale = false;
   DecisionOptions decisions;
 };
@@ -24,6 +25,8 @@ Exit run(const Arguments& arguments) {
   if (arguments.groups) options.groups = provider::readNodeGroups(*arguments.groups, warnings);
   options.api = arguments.cluster.config();
   options.provider.kubelet = arguments.kubelet.mode();
+  options.provider.primes = options.api && !arguments.noPriming;
+  options.provider.uuids = gpu::NodeDevices::Uuids::kUnique;
   if (arguments.autoscale) {
     options.autoscale = arguments.decisions.settings(warnings);
   } else if (!arguments.decisions.flags.empty() || arguments.decisions.policy != "best") {
@@ -50,6 +53,8 @@ void addServe(const Command& root) {
   command.option({"--namespace", "NAME", "Where the groups' sizes are stored"},
                  options.provider.ns);
   arguments->kubelet.addTo(command);
+  command.flag("--no-priming", "Make no short-lived nodes to show cluster-autoscaler DRA devices",
+               arguments->noPriming);
   command.flag("--autoscale", "Decide here, in place of cluster-autoscaler", arguments->autoscale);
   arguments->decisions.addTo(command, "best");
   command.onRun([arguments] { return run(*arguments); });

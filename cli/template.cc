@@ -19,17 +19,21 @@ Exit run(const Arguments& arguments) {
   const kwok::NodeStyle style{
       .kwokTaint = groups.kwokTaint,
       .kubeVersion = Field(version).parsed(kube::Version::parse, "a version such as 1.36")};
-  arguments.output.printObjects(
-      kube::encodeList({groups.named(arguments.name).makeTemplate(style)}));
+  const provider::NodeGroup& group = groups.named(arguments.name);
+  std::vector<kube::ObjectPtr> objects = {group.makeTemplate(style)};
+  std::ranges::move(
+      group.makeDevices(style.kubeVersion, style.uuids).slicesFor(objects.front()->meta.name),
+      std::back_inserter(objects));
+  arguments.output.printObjects(kube::encodeList(objects));
   return Exit::kYes;
 }
 
 }  // namespace
 
 void addTemplate(const Command& root) {
-  const Command command =
-      root.subcommand("template", "Print the Node that a group's nodes look like",
-                      "gpuscale template -g examples/groups.yaml a100");
+  const Command command = root.subcommand(
+      "template", "Print the Node and ResourceSlices that a group's nodes look like",
+      "gpuscale template -g examples/groups.yaml a100");
   const auto arguments = std::make_shared<Arguments>();
   command.option({"-g,--groups", "FILE", "The node groups", true}, arguments->groups);
   command.option({"NAME", "GROUP", "The group", true}, arguments->name);

@@ -30,12 +30,12 @@ void check(const Options& options, Warnings& warnings) {
     return;
   }
   for (const provider::NodeGroup& group : options.groups.groups) {
-    if (group.autoscaling == provider::AutoscalingOverrides() || group.boot.gpuDelay == Duration())
-      continue;
+    const bool devicesLag = group.boot.gpuDelay > Duration() || !group.pools.empty();
+    if (group.autoscaling == provider::AutoscalingOverrides() || !devicesLag) continue;
     warnings.add(
         group.name +
         ": with any `autoscaling` option, cluster-autoscaler 1.35 and later count a node as "
-        "unready during gpuDelay, and may buy another");
+        "unready until its devices appear, and may buy another");
   }
 }
 

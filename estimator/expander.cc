@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "gpu/accelerators.h"
 
 namespace gpuscale::estimator {
 namespace {
@@ -67,8 +66,7 @@ void keepCheapest(std::vector<Option>& options, const Choice& choice) {
 
 void keepFewestGpus(std::vector<Option>& options, const Choice& choice) {
   keepLowest(options, choice, "the number of GPUs", [&](const Option& option) {
-    const kube::Node& node = *choice.offers[option.offer].fresh.node;
-    return static_cast<double>(gpu::countCards(node.capacity, {})) *
+    return static_cast<double>(choice.offers[option.offer].cards) *
            static_cast<double>(option.packing.nodes);
   });
 }

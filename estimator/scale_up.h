@@ -23,6 +23,7 @@ struct Offer {
   std::int64_t size = 0;
   std::int64_t maxSize = 0;
   std::optional<double> pricePerHour;
+  std::int64_t cards = 0;   ///< Physical ones, on each node.
   std::string unavailable;  ///< Why it can't grow just now, if it can't.
 };
 

@@ -1,6 +1,11 @@
 gpuscale_library(gpu
   SOURCES
     accelerators.cc
+    cards.cc
     catalog.cc
     device_plugin.cc
-  USES kube)
+    dra_driver.cc
+    mig.cc
+    node_devices.cc
+  USES kube
+  PRIVATE OpenSSL::Crypto)

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "base/text.h"
 #include "gpu/device_plugin.h"
+#include "gpu/dra_driver.h"
 
 namespace gpuscale::gpu {
 namespace {
@@ -13,9 +16,17 @@ constexpr auto kAutoscalerGpus =
     std::to_array<std::string_view>({kube::kNvidiaGpu, "habana.ai/gaudi", "gpu.intel.com/xe",
                                      "amd.com/gpu", "microsoft.com/directx"});
 
+constexpr std::string_view kSharedGpu = "nvidia.com/gpu.shared";
+
 bool isWholeCard(std::string_view resource, std::span<const std::string> extra) {
   return isKnownToAutoscaler(resource) || resource == resourceName(Vendor::kHuawei) ||
          resource == "volcano.sh/gpu-number" || std::ranges::find(extra, resource) != extra.end();
+}
+
+/// `profile` is such as "3g.20gb". Only the A30 has four compute slices and not seven.
+double shareOfProfile(std::string_view profile, std::string_view product) {
+  const std::int64_t slices = parseInteger(profile.substr(0, profile.find('g'))).value_or(0);
+  return static_cast<double>(slices) / (product.find("A30") != std::string_view::npos ? 4 : 7);
 }
 
 }  // namespace
@@ -31,18 +42,48 @@ std::optional<std::string_view> autoscalerGpuIn(const kube::ResourceList& resour
   return std::nullopt;
 }
 
-bool isAccelerator(std::string_view resource, std::span<const std::string> extra) {
-  return isWholeCard(resource, extra) || resource.starts_with("nvidia.com/mig-") ||
-         resource == "nvidia.com/gpu.shared" || resource == "volcano.sh/gpu-memory" ||
-         resource.starts_with("volcano.sh/vgpu-");
+bool isAccelerator(std::string_view name, std::span<const std::string> extra) {
+  return isWholeCard(name, extra) || name.starts_with(kMigResourcePrefix) || name == kSharedGpu ||
+         name == "volcano.sh/gpu-memory" || name.starts_with("volcano.sh/vgpu-") ||
+         name == kNvidiaDriver || name == kAmdDriver;
 }
 
-std::int64_t countCards(const kube::ResourceList& resources, std::span<const std::string> extra) {
-  kube::Quantity cards;
-  for (const auto& [name, quantity] : resources) {
-    if (isWholeCard(name, extra)) cards += quantity;
+double cardShareOf(std::string_view resource, const kube::StringMap& labels,
+                   std::span<const std::string> extra) {
+  const bool isInstance = resource.starts_with(kMigResourcePrefix);
+  if (!isInstance && resource != kube::kNvidiaGpu && resource != kSharedGpu) {
+    return isWholeCard(resource, extra) ? 1 : 0;
   }
-  return cards.value();
+  const std::string prefix(resource == kSharedGpu ? kube::kNvidiaGpu : resource);
+  const std::string_view product = labels.get(kProductLabel);
+  double share = 1;
+  if (isInstance) {
+    share = shareOfProfile(resource.substr(std::string_view(kMigResourcePrefix).size()), product);
+  } else if (const std::string* slices = labels.find(prefix + ".slices.gi")) {
+    share = shareOfProfile(*slices, product);
+  }
+  const std::int64_t replicas = parseInteger(labels.get(prefix + ".replicas")).value_or(1);
+  return share / static_cast<double>(std::max<std::int64_t>(replicas, 1));
+}
+
+double cardShareOf(const std::string& driver, const kube::Device& device) {
+  const std::string_view profile = driver == kNvidiaDriver ? device.textOf(driver, "profile") : "";
+  return profile.empty() ? 1 : shareOfProfile(profile, device.textOf(driver, "productName"));
+}
+
+double countCards(const kube::ResourceList& resources, const kube::StringMap& labels,
+                  std::span<const std::string> extra) {
+  double cards = 0;
+  for (const auto& [name, quantity] : resources) {
+    cards += cardShareOf(name, labels, extra) * static_cast<double>(quantity.value());
+  }
+  return cards;
+}
+
+std::int64_t countCards(std::span<const kube::Device> devices) {
+  std::set<std::string_view> cards;
+  for (const kube::Device& device : devices) cards.insert(cardOf(device));
+  return std::ssize(cards);
 }
 
 }  // namespace gpuscale::gpu

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "kube/devices/slice.h"
+#include "kube/node.h"
 #include "kube/resources.h"
 
 namespace gpuscale::gpu {
@@ -16,10 +18,24 @@ bool isKnownToAutoscaler(std::string_view resource);
 /// The first of those five of which `resources` holds any.
 std::optional<std::string_view> autoscalerGpuIn(const kube::ResourceList& resources);
 
-/// True for those five, the catalog's resources, MIG instances, Volcano's, and those in `extra`.
-bool isAccelerator(std::string_view resource, std::span<const std::string> extra);
+/// True for those five, the catalog's resources and DRA drivers, MIG instances, Volcano's
+/// resources, and the resources and drivers in `extra`.
+bool isAccelerator(std::string_view name, std::span<const std::string> extra);
 
-/// The number of whole cards in `resources`. Each unit of a resource in `extra` counts as one.
-std::int64_t countCards(const kube::ResourceList& resources, std::span<const std::string> extra);
+/// How much of a card one unit of `resource` is on a node with these labels: 1/4 for one of four
+/// time slices, 3/7 for a 3g instance. Each unit of a resource in `extra` is a card. 0 for the
+/// rest.
+double cardShareOf(std::string_view resource, const kube::StringMap& labels,
+                   std::span<const std::string> extra);
+
+/// The same for a device of an accelerator's driver.
+double cardShareOf(const std::string& driver, const kube::Device& device);
+
+/// The cards that `resources` amount to on a node with these labels.
+double countCards(const kube::ResourceList& resources, const kube::StringMap& labels,
+                  std::span<const std::string> extra);
+
+/// The cards of one pool of an accelerator's driver. Instances count as the card that they are on.
+std::int64_t countCards(std::span<const kube::Device> devices);
 
 }  // namespace gpuscale::gpu

@@ -22,7 +22,6 @@ struct Model {
   std::string family;
   int computeMajor = 0;
   int computeMinor = 0;
-  bool migCapable = false;
 };
 
 std::span<const Model> catalog();

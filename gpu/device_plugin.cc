@@ -9,18 +9,50 @@ namespace {
 
 using Labels = kube::StringMap::Entries;
 
-struct DriverVersion {
-  std::string major;
-  std::string minor;
-  std::string revision;
-  std::string cudaMajor;
-  std::string cudaMinor;
-};
+using InstanceCounts = std::map<const MigProfile*, std::int64_t>;
 
-DriverVersion driverFor(const Model& model) {
-  // The 470 branch was the last to drive Kepler cards.
-  if (model.family == "kepler") return {"470", "256", "02", "11", "4"};
-  return {"580", "105", "08", "13", "0"};
+/// Over all cards.
+InstanceCounts countInstances(const Cards& cards) {
+  InstanceCounts counts;
+  for (const MigInstance& instance : cards.migInstances) counts[instance.profile] += cards.count;
+  return counts;
+}
+
+/// The labels under `prefix`, which describe one resource: whole cards, or instances of a profile.
+void describe(const std::string& prefix, const std::string& product, std::int64_t count,
+              std::int64_t memoryMib, std::int64_t replicas, Labels& labels) {
+  constexpr std::size_t kLongestValue = 63;
+  const std::string suffix = replicas > 1 ? "-SHARED" : "";
+  labels[prefix + ".product"] =
+      toLabelValue(product).substr(0, kLongestValue - suffix.size()) + suffix;
+  labels[prefix + ".count"] = std::to_string(count);
+  labels[prefix + ".memory"] = std::to_string(memoryMib);
+  labels[prefix + ".replicas"] = std::to_string(replicas);
+  labels[prefix + ".sharing-strategy"] = replicas > 1 ? "time-slicing" : "none";
+}
+
+void describeInstances(const Cards& cards, Labels& labels) {
+  for (const auto& [profile, count] : countInstances(cards)) {
+    const std::string name = profile->labelName();
+    const std::string prefix = cards.migStrategy == MigStrategy::kSingle ? "gpu" : "mig-" + name;
+    describe(prefix, cards.model.product + "-MIG-" + name, count, profile->memoryMib,
+             cards.timeSlices, labels);
+    for (const auto& [key, value] : {std::pair(".multiprocessors", profile->multiprocessors),
+                                     {".slices.gi", profile->computeSlices()},
+                                     {".slices.ci", profile->computeSlices()},
+                                     {".engines.copy", profile->copyEngines},
+                                     {".engines.decoder", profile->decoders},
+                                     {".engines.encoder", 0},
+                                     {".engines.jpeg", profile->jpegEngines},
+                                     {".engines.ofa", profile->ofaEngines}}) {
+      labels[prefix + key] = std::to_string(value);
+    }
+  }
+}
+
+const char* labelOf(MigStrategy strategy) {
+  if (strategy == MigStrategy::kSingle) return "single";
+  return strategy == MigStrategy::kMixed ? "mixed" : "none";
 }
 
 Labels nvidiaLabels(const Cards& cards) {
@@ -28,18 +60,13 @@ Labels nvidiaLabels(const Cards& cards) {
   const DriverVersion driver = driverFor(model);
   Labels labels = {
       {"gpu.present", "true"},
-      {"gpu.product", toLabelValue(model.product)},
-      {"gpu.count", std::to_string(cards.count)},
-      {"gpu.memory", std::to_string(model.memoryMib)},
       {"gpu.machine", "gpuscale"},
       {"gpu.mode", "compute"},
-      {"gpu.replicas", "1"},
-      {"gpu.sharing-strategy", "none"},
-      {"mig.capable", model.migCapable ? "true" : "false"},
-      {"mig.strategy", "none"},
+      {"mig.capable", migProfilesOf(model.name).empty() ? "false" : "true"},
+      {"mig.strategy", labelOf(cards.migStrategy)},
       {"mps.capable", "false"},
       {"vgpu.present", "false"},
-      {"cuda.driver-version.full", driver.major + '.' + driver.minor + '.' + driver.revision},
+      {"cuda.driver-version.full", driver.toString()},
       {"cuda.driver-version.major", driver.major},
       {"cuda.driver-version.minor", driver.minor},
       {"cuda.driver-version.revision", driver.revision},
@@ -53,6 +80,9 @@ Labels nvidiaLabels(const Cards& cards) {
       {"cuda.runtime.major", driver.cudaMajor},
       {"cuda.runtime.minor", driver.cudaMinor},
   };
+  describe("gpu", model.product, cards.count, model.memoryMib,
+           cards.migInstances.empty() ? cards.timeSlices : 0, labels);
+  describeInstances(cards, labels);
   if (!model.family.empty()) {
     labels["gpu.family"] = model.family;
     labels["gpu.compute.major"] = std::to_string(model.computeMajor);
@@ -82,6 +112,19 @@ Labels amdLabels(const Model& model) {
 std::string resourceName(Vendor vendor) {
   if (vendor == Vendor::kAmd) return "amd.com/gpu";
   return vendor == Vendor::kHuawei ? "huawei.com/Ascend910" : kube::kNvidiaGpu;
+}
+
+kube::ResourceList extendedResourcesOf(const Cards& cards) {
+  if (cards.exposure == Exposure::kDra) return {};
+  const std::string whole = resourceName(cards.model.vendor);
+  if (cards.migInstances.empty()) return {{whole, kube::Quantity(cards.count * cards.timeSlices)}};
+  kube::ResourceList resources;
+  for (const auto& [profile, count] : countInstances(cards)) {
+    const bool isSingle = cards.migStrategy == MigStrategy::kSingle;
+    resources[isSingle ? whole : kMigResourcePrefix + profile->labelName()] =
+        kube::Quantity(count * cards.timeSlices);
+  }
+  return resources;
 }
 
 Labels featureLabels(const Cards& cards) {

@@ -6,6 +6,7 @@ gpuscale_library(kwok
     api/kubeconfig.cc
     api/rest_client.cc
     api/watch.cc
+    class_installer.cc
     clock/clock.cc
     clock/real_clock.cc
     clock/virtual_clock.cc
@@ -14,5 +15,6 @@ gpuscale_library(kwok
     kubelet/node_keeper.cc
     kubelet/pod_runner.cc
     loose_nodes.cc
+    slice_publisher.cc
   USES gpu
   PRIVATE absl::strings Boost::headers CURL::libcurl Threads::Threads)

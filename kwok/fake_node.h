@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "gpu/node_devices.h"
 #include "kube/manifests.h"
 #include "kube/node.h"
 #include "kube/version.h"
@@ -17,6 +18,11 @@ inline constexpr std::string_view kProviderIdScheme = "gpuscale://";
 /// The key of kwok's taint, and of the annotation that hands a node to a kwok controller.
 inline constexpr const char* kKwokKey = "kwok.x-k8s.io/node";
 
+/// On a node with DRA devices until its slices are there. cluster-autoscaler counts a node with
+/// such a taint as on its way, and takes no template from it.
+inline constexpr const char* kDevicesPendingTaint =
+    "startup-taint.cluster-autoscaler.kubernetes.io/gpuscale-devices";
+
 enum class KubeletMode : std::uint8_t {
   kBuiltin,  ///< gpuscale keeps nodes Ready and runs their pods.
   kKwok,     ///< A kwok controller does.
@@ -27,6 +33,7 @@ struct NodeStyle {
   bool kwokTaint = true;
   KubeletMode kubelet = KubeletMode::kBuiltin;
   kube::Version kubeVersion;
+  gpu::NodeDevices::Uuids uuids = gpu::NodeDevices::Uuids::kUnique;
 };
 
 /// Gives hardware what every fake node has unless it says otherwise: room for 110 pods, 1Ti of

@@ -1,9 +1,11 @@
 gpuscale_library(provider
   SOURCES
+    groups/cards_reader.cc
     groups/hardware_reader.cc
     groups/node_groups.cc
     groups/pricing.cc
     groups/reader.cc
+    groups/template_reader.cc
     grpc/options.cc
     grpc/server.cc
     grpc/service.cc
@@ -11,6 +13,7 @@ gpuscale_library(provider
     instances/pool.cc
     instances/record.cc
     instances/record_store.cc
+    primer.cc
     provider.cc
   USES kwok
   PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health gRPC::grpc++_reflection)

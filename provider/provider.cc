@@ -1,13 +1,24 @@
 #include "provider/provider.h"
 
+#include <algorithm>
+
 namespace gpuscale::provider {
 
 Provider::Provider(kwok::Clock& clock, kwok::Cluster& cluster, NodeGroups groups,
                    const ProviderOptions& options)
-    : cluster_(&cluster), groups_(std::move(groups)) {
-  const kwok::NodeStyle style{.kwokTaint = groups_.kwokTaint, .kubelet = options.kubelet};
+    : cluster_(&cluster), groups_(std::move(groups)), options_(options) {
+  if (std::ranges::any_of(groups_.groups, [](const auto& group) { return !group.pools.empty(); })) {
+    slices_.emplace(clock, cluster, [this](const kube::Node& node) {
+      if (primer_) primer_->onPublished(node);
+      const std::optional<InstanceId> id = parseProviderId(node.providerId);
+      if (Pool* pool = id ? find(id->group) : nullptr) pool->onPublished(id->number);
+    });
+    classes_.emplace(clock, cluster, groups_.deviceClasses());
+    primer_.emplace(clock, cluster, *slices_);
+  }
   for (const NodeGroup& group : groups_.groups) {
-    byName_[group.name] = &pools_.emplace_back(clock, cluster, group, style, options.ns);
+    byName_[group.name] =
+        &pools_.emplace_back(clock, cluster, slices_ ? &*slices_ : nullptr, group, options.ns);
   }
   kwok::watch<kube::Node>(cluster, kube::Kind::kNode, lifetime_,
                           [this](const kube::NodePtr& before, const kube::NodePtr& after) {
@@ -21,13 +32,30 @@ Provider::Provider(kwok::Clock& clock, kwok::Cluster& cluster, NodeGroups groups
 
 void Provider::start(kwok::Done done) {
   cluster_->whenSynced(lifetime_.guard([this, done = std::move(done)](const kwok::Status& status) {
-    if (!status.ok()) {
-      done(status);
-      return;
-    }
-    const kwok::Done opened = kwok::joinAll(pools_.size(), done);
-    for (Pool& pool : pools_) pool.open(opened);
+    if (!status.ok()) return done(status);
+    cluster_->version(
+        lifetime_.guard([this, done](const kwok::Status& answer, kube::Version version) {
+          if (!answer.ok()) return done(answer);
+          open(version, done);
+        }));
   }));
+}
+
+void Provider::open(kube::Version version, const kwok::Done& done) {
+  if (slices_) slices_->start();
+  if (classes_) classes_->start();
+  const kwok::Done opened =
+      kwok::joinAll(pools_.size(), lifetime_.guard([this, done](const kwok::Status& status) {
+        std::vector<const Pool*> toPrime;
+        for (const Pool& pool : pools_) {
+          if (options_.primes && pool.devices() && pool.group().maxSize > 0)
+            toPrime.push_back(&pool);
+        }
+        if (primer_) primer_->start(std::move(toPrime));
+        done(status);
+      }));
+  for (Pool& pool : pools_)
+    pool.open({groups_.kwokTaint, options_.kubelet, version, options_.uuids}, opened);
 }
 
 Pool* Provider::find(std::string_view name) {

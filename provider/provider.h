@@ -2,16 +2,21 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "kwok/class_installer.h"
 #include "provider/instances/pool.h"
+#include "provider/primer.h"
 
 namespace gpuscale::provider {
 
 struct ProviderOptions {
   kwok::KubeletMode kubelet = kwok::KubeletMode::kBuiltin;
   std::string ns = "kube-system";  ///< Where the groups' records are kept.
+  bool primes = false;  ///< Shows cluster-autoscaler the devices of DRA groups: see Primer.
+  gpu::NodeDevices::Uuids uuids = gpu::NodeDevices::Uuids::kShared;
 };
 
 /// The fake cloud: a Pool for each node group of a file.
@@ -34,11 +39,20 @@ class Provider {
   /// The pool that wants this instance, or still has its Node. Otherwise null.
   Pool* ownerOf(std::string_view providerId);
 
+  /// Null if no group has DRA devices.
+  Primer* primer() { return primer_ ? &*primer_ : nullptr; }
+
  private:
+  void open(kube::Version version, const kwok::Done& done);
   void tell(const kube::Node& about, const kube::NodePtr& now);
 
   kwok::Cluster* cluster_;
   NodeGroups groups_;
+  ProviderOptions options_;
+  // These three exist only if a group has DRA devices, so that no other needs their permissions.
+  std::optional<kwok::SlicePublisher> slices_;
+  std::optional<kwok::ClassInstaller> classes_;
+  std::optional<Primer> primer_;
   std::deque<Pool> pools_;
   std::map<std::string_view, Pool*> byName_;
   kwok::Lifetime lifetime_;

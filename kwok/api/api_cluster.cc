@@ -34,6 +34,8 @@ class ApiCluster final : public Cluster {
     return watch == watches_.end() ? nullptr : watch->second.find(key);
   }
 
+  void version(VersionReply reply) override { rest_.version(std::move(reply)); }
+
   void get(Kind kind, const kube::Key& key, Reply reply) override {
     rest_.call(kind, {.path = RestClient::pathOf(kind, key)}, std::move(reply));
   }
@@ -46,10 +48,11 @@ class ApiCluster final : public Cluster {
   }
 
   void create(std::shared_ptr<kube::Object> object, Reply reply) override {
-    rest_.call(object->kind,
-               {"POST", RestClient::pathOf(object->kind, {object->meta.ns, ""}),
-                toCompactJson(kube::encode(*object))},
-               std::move(reply));
+    post(*object, "", std::move(reply));
+  }
+
+  void dryRunCreate(const kube::ObjectPtr& object, Reply reply) override {
+    post(*object, "?dryRun=All", std::move(reply));
   }
 
   void update(const kube::ObjectPtr& before, std::shared_ptr<kube::Object> after, Part part,
@@ -90,6 +93,13 @@ class ApiCluster final : public Cluster {
  private:
   static std::string pathOf(const kube::Object& object) {
     return RestClient::pathOf(object.kind, object.key());
+  }
+
+  void post(const kube::Object& object, const char* query, Reply reply) {
+    rest_.call(object.kind,
+               {"POST", RestClient::pathOf(object.kind, {object.meta.ns, ""}) + query,
+                toCompactJson(kube::encode(object))},
+               std::move(reply));
   }
 
   Clock* clock_;

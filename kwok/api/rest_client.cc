@@ -94,6 +94,21 @@ void RestClient::call(HttpRequest request, Done done) {
   send(std::move(request));
 }
 
+void RestClient::version(VersionReply reply) {
+  send({.path = "/version",
+        .onDone = [this, reply = std::move(reply)](const HttpResponse& response) {
+          kube::Version version;
+          const Status status = readAnswer(*this, response, [&](const Field& body) {
+            // A server that emulates an older release follows that release's rules.
+            const Field emulated = body["emulationMinor"];
+            version = emulated.hasContent()
+                          ? kube::Version{emulated.integer()}
+                          : body["gitVersion"].parsed(kube::Version::parse, "a version");
+          });
+          reply(status, version);
+        }});
+}
+
 void RestClient::list(kube::Kind kind, ListAnswer answer) {
   listFrom(kind, "", std::make_shared<Listing>(), std::move(answer));
 }

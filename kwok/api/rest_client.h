@@ -34,6 +34,8 @@ class RestClient {
   /// Sends a request whose answer does not matter beyond its status.
   void call(HttpRequest request, Done done);
 
+  void version(VersionReply reply);
+
   /// All objects of `kind`, in all namespaces.
   void list(kube::Kind kind, ListAnswer answer);
 

@@ -64,7 +64,8 @@ void Watch::connect() {
            }});
 }
 
-void Watch::takeListing(const Status& status, const RestClient::Listing& listing) {
+void Watch::takeListing(const Status& answer, const RestClient::Listing& listing) {
+  const Status status = answer.ignoringNotFound();  // A kind that is not served has no objects.
   if (status.ok()) {
     std::map<kube::Key, ObjectPtr> vanished = objects_;
     for (const ObjectPtr& object : listing.objects) {
@@ -73,7 +74,7 @@ void Watch::takeListing(const Status& status, const RestClient::Listing& listing
     }
     for (const auto& [key, object] : vanished) set(key, nullptr);
     resourceVersion_ = listing.resourceVersion;
-    connect();
+    reconnect_.runBy(clock_->now() + (answer.ok() ? 0min : 1min));
   } else {
     retryAfter(status);
   }

@@ -26,7 +26,7 @@ class Watch {
 
  private:
   void connect();
-  void takeListing(const Status& status, const RestClient::Listing& listing);
+  void takeListing(const Status& answer, const RestClient::Listing& listing);
   void takeData(const std::string& data);
   void takeEvent(const Field& event);
   void retryAfter(const Status& failure);

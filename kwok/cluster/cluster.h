@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kube/pod.h"
+#include "kube/version.h"
 #include "kwok/clock/clock.h"
 
 namespace gpuscale::kwok {
@@ -41,6 +42,8 @@ using Reply = std::function<void(const Status&, const kube::ObjectPtr&)>;
 
 using ListReply = std::function<void(const Status&, const std::vector<kube::ObjectPtr>&)>;
 
+using VersionReply = std::function<void(const Status&, kube::Version)>;
+
 /// `before` is null for a new object, and otherwise the very object that the last call gave as
 /// `after`. `after` is null for one that is gone.
 using Watcher = std::function<void(const kube::ObjectPtr& before, const kube::ObjectPtr& after)>;
@@ -73,7 +76,8 @@ class Cluster {
   virtual ~Cluster() = default;
 
   /// Calls `watcher` for each object of `kind` that exists, and then for each change, for as long
-  /// as the cluster lives. Changes that follow each other closely may be merged.
+  /// as the cluster lives. Changes that follow each other closely may be merged. A kind that the
+  /// cluster does not serve has no objects.
   virtual void watch(kube::Kind kind, Watcher watcher) = 0;
 
   /// Calls `done` once all watches so far have told of the objects that exist, or one has failed
@@ -83,11 +87,14 @@ class Cluster {
   /// An object of a watched kind, at least as new as watchers have seen it. Null if there is none.
   [[nodiscard]] virtual kube::ObjectPtr cached(kube::Kind kind, const kube::Key& key) const = 0;
 
+  virtual void version(VersionReply reply) = 0;
   virtual void get(kube::Kind kind, const kube::Key& key, Reply reply) = 0;
   virtual void list(kube::Kind kind, ListReply reply) = 0;
 
   /// The cluster takes `object` over, and gives it a uid, a version and a creation time.
   virtual void create(std::shared_ptr<kube::Object> object, Reply reply) = 0;
+  /// Answers as create() would, and stores nothing.
+  virtual void dryRunCreate(const kube::ObjectPtr& object, Reply reply) = 0;
 
   /// `after` is a copy of `before` that differs only in `part`. Fields that gpuscale does not hold
   /// are kept. Fails with kConflict unless `before` is the current version.

@@ -35,6 +35,10 @@ ObjectPtr MemoryCluster::cached(Kind kind, const kube::Key& key) const {
   return found == shelf->second.objects.end() ? nullptr : found->second;
 }
 
+void MemoryCluster::version(VersionReply reply) {
+  clock_->post([reply = std::move(reply), release = release_] { reply({}, release); });
+}
+
 void MemoryCluster::get(Kind kind, const kube::Key& key, Reply reply) {
   const ObjectPtr object = cached(kind, key);
   answer(std::move(reply),
@@ -56,6 +60,14 @@ void MemoryCluster::create(std::shared_ptr<kube::Object> object, Reply reply) {
   object->meta.deleted.reset();
   commit(nullptr, object);
   answer(std::move(reply), {}, std::move(object));
+}
+
+void MemoryCluster::dryRunCreate(const ObjectPtr& object, Reply reply) {
+  const bool exists = cached(object->kind, object->key()) != nullptr;
+  answer(std::move(reply),
+         exists ? failure(Code::kAlreadyExists, object->kind, object->key(), "already exists")
+                : Status(),
+         exists ? nullptr : object);
 }
 
 void MemoryCluster::update(const ObjectPtr& before, std::shared_ptr<kube::Object> after,

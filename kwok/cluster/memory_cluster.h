@@ -11,14 +11,17 @@ namespace gpuscale::kwok {
 /// or controllers. A write takes effect within the call, and its event comes before its reply.
 class MemoryCluster final : public Cluster {
  public:
-  explicit MemoryCluster(Clock& clock) : clock_(&clock) {}
+  explicit MemoryCluster(Clock& clock, kube::Version release = {})
+      : clock_(&clock), release_(release) {}
 
   void watch(kube::Kind kind, Watcher watcher) override;
   void whenSynced(Done done) override;
   [[nodiscard]] kube::ObjectPtr cached(kube::Kind kind, const kube::Key& key) const override;
+  void version(VersionReply reply) override;
   void get(kube::Kind kind, const kube::Key& key, Reply reply) override;
   void list(kube::Kind kind, ListReply reply) override;
   void create(std::shared_ptr<kube::Object> object, Reply reply) override;
+  void dryRunCreate(const kube::ObjectPtr& object, Reply reply) override;
   void update(const kube::ObjectPtr& before, std::shared_ptr<kube::Object> after, Part part,
               Reply reply) override;
   void remove(const kube::Object& object, Grace grace, Done done) override;
@@ -43,6 +46,7 @@ class MemoryCluster final : public Cluster {
   void answer(Reply reply, Status status, kube::ObjectPtr object);
 
   Clock* clock_;
+  kube::Version release_;
   std::map<kube::Kind, Shelf> shelves_;
   std::uint64_t version_ = 0;
   Time lastChange_;

@@ -5,15 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "base/document/text_file.h"
-#include "base/text.h"
 #include "gpu/accelerators.h"
 #include "gpu/device_plugin.h"
+#include "gpu/dra_driver.h"
 #include "kube/codec/codec.h"
-#include "kube/manifests.h"
 #include "kube/names.h"
 #include "kwok/fake_node.h"
-#include "provider/groups/reader.h"
+#include "provider/groups/cards_reader.h"
+#include "provider/groups/template_reader.h"
 
 namespace gpuscale::provider {
 namespace {
@@ -27,72 +26,16 @@ struct Draft {
   std::string gpuType;  // The value for the GPU label.
 };
 
-bool isStrippedByAutoscaler(const kube::Taint& taint) {
-  return taint.key.find("-taint.cluster-autoscaler.kubernetes.io/") != std::string::npos;
-}
-
-/// It tells of one node's condition, and is no part of its kind.
-bool isLiveState(const kube::Taint& taint) {
-  return taint.key.starts_with("node.kubernetes.io/") ||
-         taint.key.starts_with("node.cloudprovider.kubernetes.io/") ||
-         isStrippedByAutoscaler(taint) || taint.key == kube::kToBeDeletedTaint ||
-         taint.key == kube::kDeletionCandidateTaint || taint.key == kwok::kKwokKey;
-}
-
-Draft readTemplate(const Field& field, Warnings& warnings) {
-  const std::array paths = {relativeTo(field.source(), field.string())};
-  kube::Manifests nodes = kube::readManifests(paths, warnings);
-  std::erase_if(nodes, [](const auto& object) { return object->kind != kube::Kind::kNode; });
-  if (nodes.size() != 1) field.fail(fmt::format("expected one Node there, found {}", nodes.size()));
-
-  const kube::NodePtr node = kube::as<kube::Node>(nodes.front());
+Draft startFrom(const kube::Node& node) {
   Draft draft{
-      .capacity = node->capacity, .labels = node->meta.labels.entries(), .taints = node->taints};
-  kube::raiseTo(draft.capacity, node->allocatable);
+      .capacity = node.capacity, .labels = node.meta.labels.entries(), .taints = node.taints};
+  kube::raiseTo(draft.capacity, node.allocatable);
   draft.reserved = draft.capacity;
-  for (const auto& [name, quantity] : node->allocatable) draft.reserved[name] -= quantity;
-  draft.labels.erase(kube::kHostnameLabel);
-  std::erase_if(draft.taints, isLiveState);
+  for (const auto& [name, quantity] : node.allocatable) draft.reserved[name] -= quantity;
   return draft;
 }
 
-gpu::Model decodeModel(const Field& field) {
-  gpu::Model model;
-  if (const Field name = field["model"]) {
-    const std::optional<gpu::Model> known = gpu::findModel(name.string());
-    std::vector<std::string_view> names;
-    for (const gpu::Model& entry : gpu::catalog()) names.emplace_back(entry.name);
-    if (!known) {
-      name.fail(
-          fmt::format("{} is not in the catalog (give product and memory for another card); {}",
-                      quote(name.string()), suggest(name.string(), names)));
-    }
-    model = *known;
-  } else if (!field["product"] || !field["memory"]) {
-    field.fail("expected a model, or both product and memory");
-  }
-  if (const Field product = field["product"]) {
-    model.product = product.string();
-    const std::string label = gpu::toLabelValue(model.product);
-    if (label.empty() || !kube::isLabelValue(label)) product.failExpecting(kube::kLabelValueForm);
-    if (model.name.empty()) model.name = label;
-  }
-  if (const Field memory = field["memory"]) {
-    model.memoryMib = kube::decodeQuantity(memory).value() / (std::int64_t{1} << 20U);
-    if (model.memoryMib < 1) memory.failExpecting("one card's memory with its unit, such as 24Gi");
-  }
-  return model;
-}
-
-void applyGpu(const Field& field, const std::string& gpuLabel, Draft& draft) {
-  field.allowOnly({"model", "product", "memory", "count", "expose", "timeSlices", "mig"});
-  refuseUnsupported(field["timeSlices"], "time-slicing");
-  refuseUnsupported(field["mig"], "MIG");
-  const std::string expose =
-      field["expose"].oneOf({"", "device-plugin", "dra", "volcano", "volcano-vgpu"});
-  if (expose != "device-plugin") refuseUnsupported(field["expose"], expose);
-
-  const gpu::Cards cards{decodeModel(field), field["count"].integer(1, 1024)};
+void applyCards(const gpu::Cards& cards, const std::string& gpuLabel, Draft& draft) {
   // These cards replace a template's.
   const auto describesCards = [&](const auto& entry) {
     return entry.first.starts_with("nvidia.com/") || entry.first.starts_with("amd.com/") ||
@@ -102,8 +45,16 @@ void applyGpu(const Field& field, const std::string& gpuLabel, Draft& draft) {
   std::erase_if(draft.capacity, describesCards);
   std::erase_if(draft.reserved, describesCards);
   draft.labels.merge(gpu::featureLabels(cards));
-  draft.capacity[gpu::resourceName(cards.model.vendor)] = kube::Quantity(cards.count);
+  draft.capacity.merge(gpu::extendedResourcesOf(cards));
   draft.gpuType = cards.model.name;
+}
+
+void applyCards(const gpu::Cards& cards, std::vector<gpu::DevicePool>& pools) {
+  std::erase_if(pools,
+                [](const gpu::DevicePool& pool) { return gpu::isAccelerator(pool.driver, {}); });
+  if (cards.exposure != gpu::Exposure::kDra) return;
+  pools.push_back(
+      {std::string(gpu::draDriverOf(cards.model.vendor)), "", gpu::draDevicesOf(cards)});
 }
 
 void applyResources(const Field& group, Draft& draft) {
@@ -111,7 +62,7 @@ void applyResources(const Field& group, Draft& draft) {
     const auto given = draft.capacity.find(name);
     if (group["gpu"] && gpu::isAccelerator(name, {}) && given != draft.capacity.end() &&
         given->second != quantity) {
-      group["resources"].fail(fmt::format("{} is {}, but gpu.count is {}; leave it to gpu", name,
+      group["resources"].fail(fmt::format("{} is {}, but gpu makes it {}; leave it to gpu", name,
                                           quantity.toString(), given->second.toString()));
     }
     draft.capacity[name] = quantity;
@@ -147,7 +98,7 @@ void applyTaints(const Field& list, Draft& draft) {
     const kube::Taint taint = kube::decodeTaint(field);
     if (!kube::isQualifiedName(taint.key)) field["key"].failExpecting(kube::kQualifiedNameForm);
     if (!kube::isLabelValue(taint.value)) field["value"].failExpecting(kube::kLabelValueForm);
-    if (isStrippedByAutoscaler(taint)) {
+    if (isStartupOrStatusTaint(taint)) {
       field["key"].warn(
           "startup and status taints are not modelled; this is an ordinary taint to "
           "gpuscale, and nothing removes it");
@@ -179,15 +130,23 @@ void applyGpuLabel(const Field& group, const std::string& gpuLabel, Draft& draft
 
 }  // namespace
 
-kube::Node decodeHardware(const Field& group, const std::string& gpuLabel, Warnings& warnings) {
-  Draft draft = group["template"] ? readTemplate(group["template"], warnings) : Draft();
-  if (const Field gpu = group["gpu"]) applyGpu(gpu, gpuLabel, draft);
+void decodeHardware(const Field& group, const std::string& gpuLabel, Warnings& warnings,
+                    NodeGroup& into) {
+  Template base = group["template"] ? readTemplate(group["template"], warnings) : Template();
+  Draft draft = startFrom(base.node);
+  into.pools = std::move(base.pools);
+  into.classes = std::move(base.classes);
+  if (const Field gpu = group["gpu"]) {
+    const gpu::Cards& cards = into.cards.emplace(decodeCards(gpu));
+    applyCards(cards, gpuLabel, draft);
+    applyCards(cards, into.pools);
+  }
   applyResources(group, draft);
   applyLabels(group["labels"], draft);
   if (const Field taints = group["taints"]) applyTaints(taints, draft);
   applyGpuLabel(group, gpuLabel, draft);
 
-  kube::Node node;
+  kube::Node& node = into.hardware;
   node.meta.labels = kube::StringMap(std::move(draft.labels));
   node.taints = std::move(draft.taints);
   node.capacity = node.allocatable = std::move(draft.capacity);
@@ -200,7 +159,6 @@ kube::Node decodeHardware(const Field& group, const std::string& gpuLabel, Warni
     }
     if (!quantity.isZero()) node.allocatable[name] -= quantity;
   }
-  return node;
 }
 
 }  // namespace gpuscale::provider

@@ -3,12 +3,13 @@
 #include <string>
 
 #include "base/document/field.h"
-#include "kube/node.h"
+#include "provider/groups/node_groups.h"
 
 namespace gpuscale::provider {
 
-/// A group's hardware: its `template`, with `gpu`, `resources`, `reserved`, `labels` and `taints`
-/// laid over it. Throws InputError.
-kube::Node decodeHardware(const Field& group, const std::string& gpuLabel, Warnings& warnings);
+/// Reads a group's node and its devices: its `template`, with `gpu`, `resources`, `reserved`,
+/// `labels` and `taints` laid over it. Throws InputError.
+void decodeHardware(const Field& group, const std::string& gpuLabel, Warnings& warnings,
+                    NodeGroup& into);
 
 }  // namespace gpuscale::provider

@@ -1,11 +1,15 @@
 #include "provider/groups/node_groups.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "gpu/accelerators.h"
+#include "gpu/dra_driver.h"
+#include "kube/devices/layout.h"
 
 namespace gpuscale::provider {
 
@@ -18,6 +22,19 @@ std::shared_ptr<kube::Node> NodeGroup::makeTemplate(const kwok::NodeStyle& style
   auto node = kwok::makeFakeNode(hardware, name + "-template", "", style, Time());
   node->markHealthy(Time());  // Whichever kubelet makes it so.
   return node;
+}
+
+gpu::NodeDevices NodeGroup::makeDevices(kube::Version version,
+                                        gpu::NodeDevices::Uuids uuids) const {
+  if (!pools.empty() && version.minor < kube::kFirstDraVersion.minor) {
+    throw InputError(fmt::format("{}: DRA needs Kubernetes {} or later, not {}", name,
+                                 kube::kFirstDraVersion.toString(), version.toString()));
+  }
+  try {
+    return {pools, version, uuids};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name, error.what()));
+  }
 }
 
 std::string NodeGroup::nodeName(std::int64_t number) const {
@@ -47,6 +64,34 @@ const NodeGroup& NodeGroups::named(std::string_view name) const {
   names.reserve(groups.size());
   for (const NodeGroup& group : groups) names.emplace_back(group.name);
   throw InputError(fmt::format("there is no node group {}; {}", quote(name), suggest(name, names)));
+}
+
+std::int64_t NodeGroups::cardsOf(const NodeGroup& group) const {
+  if (group.cards) return group.cards->count;
+  const kube::Node& node = group.hardware;
+  // A layout may leave some of each card unused. The margin is for the rounding of sevenths.
+  auto cards = static_cast<std::int64_t>(
+      std::ceil(gpu::countCards(node.capacity, node.meta.labels, accelerators) - 1e-6));
+  for (const gpu::DevicePool& pool : group.pools) {
+    if (gpu::isAccelerator(pool.driver, accelerators))
+      cards += gpu::countCards(pool.content.devices);
+  }
+  return cards;
+}
+
+std::vector<kube::DeviceClassPtr> NodeGroups::deviceClasses() const {
+  std::vector<kube::DeviceClassPtr> classes;
+  const auto add = [&](const kube::DeviceClassPtr& one) {
+    const auto isNamesake = [&](const auto& other) { return other->meta.name == one->meta.name; };
+    if (std::ranges::none_of(classes, isNamesake)) classes.push_back(one);
+  };
+  for (const NodeGroup& group : groups) std::ranges::for_each(group.classes, add);
+  for (const auto& [driver, deviceClass] : gpu::builtInClasses()) {
+    for (const NodeGroup& group : groups) {
+      if (std::ranges::count(group.pools, driver, &gpu::DevicePool::driver) > 0) add(deviceClass);
+    }
+  }
+  return classes;
 }
 
 std::optional<InstanceId> parseProviderId(std::string_view providerId) {

@@ -7,6 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/cards.h"
+#include "gpu/node_devices.h"
+#include "kube/devices/claim.h"
 #include "kube/node.h"
 #include "kube/selector.h"
 #include "kwok/fake_node.h"
@@ -35,7 +38,7 @@ struct AutoscalingOverrides {
 
 struct Boot {
   Duration delay{};     ///< From the request until the Node appears, Ready.
-  Duration gpuDelay{};  ///< From then until it has its extended resources.
+  Duration gpuDelay{};  ///< From then until it has its extended resources and its slices.
 };
 
 struct NodeGroup {
@@ -45,6 +48,9 @@ struct NodeGroup {
   std::int64_t initialSize = 0;
   std::optional<double> pricePerHour;
   kube::Node hardware;  ///< What its nodes have in common: resources, labels, annotations, taints.
+  std::optional<gpu::Cards> cards;            ///< Its `gpu`, if it has one.
+  std::vector<gpu::DevicePool> pools;         ///< Its DRA devices.
+  std::vector<kube::DeviceClassPtr> classes;  ///< Those of its `template`.
   Boot boot;
   AutoscalingOverrides autoscaling;
   std::optional<kube::Selector> match;  ///< Claims the nodes of a dump.
@@ -56,6 +62,10 @@ struct NodeGroup {
   /// The same for no instance in particular. It has no providerID.
   [[nodiscard]] std::shared_ptr<kube::Node> makeTemplate(const kwok::NodeStyle& style) const;
 
+  /// Its pools in slices. Throws InputError if `version` would not take them.
+  [[nodiscard]] gpu::NodeDevices makeDevices(kube::Version version,
+                                             gpu::NodeDevices::Uuids uuids) const;
+
   [[nodiscard]] std::string nodeName(std::int64_t number) const;
   [[nodiscard]] std::string providerId(std::int64_t number) const;
 };
@@ -64,7 +74,7 @@ struct NodeGroup {
 struct NodeGroups {
   bool kwokTaint = true;
   std::string gpuLabel = "gpuscale/accelerator";
-  std::vector<std::string> accelerators;  ///< More resources to treat as GPUs.
+  std::vector<std::string> accelerators;  ///< More resources and DRA drivers to treat as GPUs.
   std::vector<NodeGroup> groups;
 
   /// Null if there is none.
@@ -75,6 +85,12 @@ struct NodeGroups {
 
   /// Throws InputError, with a suggestion, if there is none.
   [[nodiscard]] const NodeGroup& named(std::string_view name) const;
+
+  /// The physical cards of one of the group's nodes.
+  [[nodiscard]] std::int64_t cardsOf(const NodeGroup& group) const;
+
+  /// The classes of the groups' templates, and those that come with the drivers of their devices.
+  [[nodiscard]] std::vector<kube::DeviceClassPtr> deviceClasses() const;
 };
 
 /// The parts of `gpuscale://<group>/<group>-<number>`. `group` points into the text.

@@ -43,7 +43,7 @@ NodeGroup decodeGroup(const Field& field, const std::string& gpuLabel, Warnings&
   group.minSize = field["minSize"].integerOr(0, 0, group.maxSize);
   group.initialSize = field["initialSize"].integerOr(group.minSize, group.minSize, group.maxSize);
   if (const Field price = field["pricePerHour"]) group.pricePerHour = price.number(0, 1e9);
-  group.hardware = decodeHardware(field, gpuLabel, warnings);
+  decodeHardware(field, gpuLabel, warnings, group);
 
   const Field boot = field["boot"];
   boot.allowOnly({"delay", "gpuDelay"});

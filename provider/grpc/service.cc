@@ -33,11 +33,12 @@ grpc::Status toGrpc(const Status& status) {
   }
 }
 
-void describe(const Pool& pool, wire::NodeGroup& out) {
+/// `extra` nodes are counted in the group's size that are no instances of it.
+void describe(const Pool& pool, std::int64_t extra, wire::NodeGroup& out) {
   const NodeGroup& group = pool.group();
   out.set_id(group.name);
-  out.set_minsize(static_cast<std::int32_t>(group.minSize));
-  out.set_maxsize(static_cast<std::int32_t>(group.maxSize));
+  out.set_minsize(static_cast<std::int32_t>(group.minSize + extra));
+  out.set_maxsize(static_cast<std::int32_t>(group.maxSize + extra));
   out.set_debug(fmt::format("{} ({}:{})", group.name, group.minSize, group.maxSize));
 }
 
@@ -89,18 +90,24 @@ class Service final : public wire::CloudProvider::CallbackService {
 
   Reactor* NodeGroups(Context* context, const wire::NodeGroupsRequest* /*request*/,
                       wire::NodeGroupsResponse* response) override {
-    return onLoop(context, [this, response](const Done& done) {
-      for (const Pool& pool : provider_->pools()) describe(pool, *response->add_nodegroups());
+    return onLoop(context, [this, context, response](const Done& done) {
+      for (const Pool& pool : provider_->pools()) {
+        describe(pool, primingNodes(*context, pool), *response->add_nodegroups());
+      }
       done({});
     });
   }
 
   Reactor* NodeGroupForNode(Context* context, const wire::NodeGroupForNodeRequest* request,
                             wire::NodeGroupForNodeResponse* response) override {
-    return onLoop(context, [this, request, response](const Done& done) {
+    return onLoop(context, [this, context, request, response](const Done& done) {
       wire::NodeGroup& group = *response->mutable_nodegroup();
-      if (const Pool* pool = provider_->ownerOf(request->node().providerid()))
-        describe(*pool, group);
+      const std::string& id = request->node().providerid();
+      const Pool* pool = provider_->ownerOf(id);
+      if (pool == nullptr && provider_->primer() != nullptr) {
+        pool = provider_->primer()->shownOwnerOf(context->peer(), id);
+      }
+      if (pool != nullptr) describe(*pool, primingNodes(*context, *pool), group);
       done({});
     });
   }
@@ -153,18 +160,23 @@ class Service final : public wire::CloudProvider::CallbackService {
     return onLoop(context, [](const Done& done) { done({}); });
   }
 
-  /// Watches keep the provider fresh.
+  /// Watches keep the provider fresh, so this only marks the start of the caller's loop.
   Reactor* Refresh(Context* context, const wire::RefreshRequest* /*request*/,
                    wire::RefreshResponse* /*response*/) override {
-    return onLoop(context, [](const Done& done) { done({}); });
+    return onLoop(context, [this, context](const Done& done) {
+      if (Primer* primer = provider_->primer()) primer->onRefresh(context->peer());
+      done({});
+    });
   }
 
   Reactor* NodeGroupTargetSize(Context* context, const wire::NodeGroupTargetSizeRequest* request,
                                wire::NodeGroupTargetSizeResponse* response) override {
-    return onPool(context, request->id(), [response](const Pool& pool, const Done& done) {
-      response->set_targetsize(static_cast<std::int32_t>(pool.targetSize()));
-      done({});
-    });
+    return onPool(
+        context, request->id(), [this, context, response](const Pool& pool, const Done& done) {
+          response->set_targetsize(
+              static_cast<std::int32_t>(pool.targetSize() + primingNodes(*context, pool)));
+          done({});
+        });
   }
 
   Reactor* NodeGroupIncreaseSize(Context* context,
@@ -210,6 +222,9 @@ class Service final : public wire::CloudProvider::CallbackService {
     return onPool(context, request->id(), [response](const Pool& pool, const Done& done) {
       response->set_nodebytes(kube::toProtobuf(*pool.nodeTemplate()));
       response->set_nodeinfo(response->nodebytes());
+      for (const kube::SlicePtr& slice : pool.templateSlices()) {
+        response->add_resourceslicebytes(kube::toProtobuf(*slice));
+      }
       done({});
     });
   }
@@ -252,6 +267,12 @@ class Service final : public wire::CloudProvider::CallbackService {
         done({Code::kNotFound, "there is no node group " + quote(id)});
       }
     });
+  }
+
+  /// How many priming nodes the caller takes for nodes of `pool`.
+  [[nodiscard]] std::int64_t primingNodes(const Context& context, const Pool& pool) const {
+    const Primer* primer = provider_->primer();
+    return primer != nullptr && primer->shows(context.peer(), pool) ? 1 : 0;
   }
 
   /// The autoscaler prices copies of a template, which have its annotations and no providerID.

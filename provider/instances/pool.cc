@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace gpuscale::provider {
@@ -30,13 +31,12 @@ std::shared_ptr<kube::Node> withGpus(const kube::Node& node, const kube::Node& h
 
 }  // namespace
 
-Pool::Pool(kwok::Clock& clock, kwok::Cluster& cluster, const NodeGroup& group,
-           kwok::NodeStyle style, const std::string& ns)
+Pool::Pool(kwok::Clock& clock, kwok::Cluster& cluster, kwok::SlicePublisher* slices,
+           const NodeGroup& group, const std::string& ns)
     : clock_(&clock),
       cluster_(&cluster),
+      slices_(slices),
       group_(&group),
-      style_(style),
-      template_(group.makeTemplate(style_)),
       store_(cluster, {ns, "gpuscale-" + group.name}, [this] { markAll(); }),
       instances_(clock, "make or delete a node of " + group.name,
                  std::bind_front(&Pool::step, this)) {}
@@ -52,7 +52,37 @@ void Pool::onNode(std::int64_t number, kube::NodePtr node) {
   if (isOpen_) mark(number);
 }
 
-void Pool::open(Done done) {
+void Pool::open(const kwok::NodeStyle& style, Done done) {
+  style_ = style;
+  template_ = group_->makeTemplate(style);
+  prepareDevices(lifetime_.guard([this, done = std::move(done)](const Status& status) {
+    if (status.code == Code::kInvalid) {
+      defect_ = status.message;
+      devices_ = nullptr;
+      templateSlices_.clear();
+      log::warning(defect_ + "; until gpuscale is restarted, the group gets no new node");
+    } else if (!status.ok()) {
+      return done(status);
+    }
+    openRecord(done);
+  }));
+}
+
+void Pool::prepareDevices(const Done& done) {
+  if (group_->pools.empty()) return done({});
+  try {
+    devices_ = std::make_shared<const gpu::NodeDevices>(
+        group_->makeDevices(style_.kubeVersion, style_.uuids));
+  } catch (const InputError& error) {
+    return done({Code::kInvalid, error.what()});
+  }
+  std::ranges::move(devices_->slicesFor(template_->meta.name), std::back_inserter(templateSlices_));
+  slices_->tryOut(*devices_, [name = group_->name, done](const Status& status) {
+    done({status.code, name + ": " + status.message});
+  });
+}
+
+void Pool::openRecord(Done done) {
   Record initial;
   for (const auto& [number, node] : nodes_) {
     initial.instances.append(number);
@@ -88,6 +118,7 @@ void Pool::increase(std::int64_t delta, Done done) {
   const auto edit = [this, delta](Record& record, Numbers& touched) -> Status {
     if (delta <= 0)
       return {Code::kInvalid, fmt::format("expected a positive delta, got {}", delta)};
+    if (!defect_.empty()) return {Code::kRefused, defect_};
     if (delta > group_->maxSize - record.instances.size()) {
       return {Code::kRefused,
               fmt::format("{} has {}; {} more would exceed its maxSize of {}", group_->name,
@@ -195,13 +226,27 @@ void Pool::step(std::int64_t number, const Done& done) {
     // It is being withdrawn, and must not register at the last moment.
   } else if (const Time due = node ? gpusDue : nodeDue; now < due) {
     instances_.markAt(number, due);
-  } else if (!node) {
+  } else if (node) {
+    return equip(node, settled);
+  } else if (defect_.empty()) {
     return createNode(number, now >= gpusDue, done);
-  } else if (const auto equipped = withGpus(*node, group_->hardware)) {
-    return cluster_->update(node, equipped, kwok::Cluster::Part::kStatus,
-                            kwok::statusOnly(settled));
+  } else {
+    errors_[number] = defect_;
   }
   done({});
+}
+
+void Pool::equip(const kube::NodePtr& node, const Done& done) {
+  using Part = kwok::Cluster::Part;
+  if (const auto equipped = withGpus(*node, group_->hardware)) {
+    return cluster_->update(node, equipped, Part::kStatus, kwok::statusOnly(done));
+  }
+  if (devices_) slices_->publish(node->meta.name, devices_);
+  const bool hasSlices = group_->pools.empty() || slices_->isPublished(*node);
+  if (!hasSlices || !node->hasTaint(kwok::kDevicesPendingTaint)) return done({});
+  const auto started = kube::copyOf(*node);
+  started->removeTaint(kwok::kDevicesPendingTaint);
+  cluster_->update(node, started, Part::kMetadataAndSpec, kwok::statusOnly(done));
 }
 
 void Pool::createNode(std::int64_t number, bool hasGpus, const Done& done) {
@@ -210,6 +255,8 @@ void Pool::createNode(std::int64_t number, bool hasGpus, const Done& done) {
     std::erase_if(node->capacity, isExtended);
     std::erase_if(node->allocatable, isExtended);
   }
+  if (devices_)
+    node->taints.push_back({.key = kwok::kDevicesPendingTaint, .effect = kube::kNoSchedule});
   creating_.insert(number);
   const auto created = [this, number, done](const Status& status) {
     const auto holder =

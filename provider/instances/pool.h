@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kwok/cluster/reconciler.h"
+#include "kwok/slice_publisher.h"
 #include "provider/groups/node_groups.h"
 #include "provider/instances/record_store.h"
 
@@ -28,19 +29,29 @@ struct Instance {
 /// nothing.
 class Pool {
  public:
-  /// `group` must outlive it. The Record is kept in the namespace `ns`.
-  Pool(kwok::Clock& clock, kwok::Cluster& cluster, const NodeGroup& group, kwok::NodeStyle style,
-       const std::string& ns);
+  /// `group` and `slices` must outlive it; `slices` may be null if the group has no DRA devices.
+  /// The Record is kept in the namespace `ns`.
+  Pool(kwok::Clock& clock, kwok::Cluster& cluster, kwok::SlicePublisher* slices,
+       const NodeGroup& group, const std::string& ns);
 
   /// Tells of the Node of instance `number`; null if it is gone. Existing ones come before open().
   void onNode(std::int64_t number, kube::NodePtr node);
 
+  /// The slices of that instance are complete.
+  void onPublished(std::int64_t number) { instances_.mark(number); }
+
   /// Takes up the stored Record. If there is none, it keeps the Nodes that it finds, and adds more
-  /// up to the initial size, with no boot delay.
-  void open(kwok::Done done);
+  /// up to the initial size, with no boot delay. Ask nothing of it before this.
+  void open(const kwok::NodeStyle& style, kwok::Done done);
 
   [[nodiscard]] const NodeGroup& group() const { return *group_; }
+  [[nodiscard]] const kwok::NodeStyle& style() const { return style_; }
   [[nodiscard]] const kube::NodePtr& nodeTemplate() const { return template_; }
+  [[nodiscard]] const std::vector<kube::SlicePtr>& templateSlices() const {
+    return templateSlices_;
+  }
+  /// Null if the group has no DRA devices, or the cluster can't hold them.
+  [[nodiscard]] const std::shared_ptr<const gpu::NodeDevices>& devices() const { return devices_; }
 
   /// Includes instances that are still booting.
   [[nodiscard]] std::int64_t targetSize() const { return record().instances.size(); }
@@ -68,6 +79,8 @@ class Pool {
 
  private:
   [[nodiscard]] const Record& record() const { return store_.record(); }
+  void prepareDevices(const kwok::Done& done);
+  void openRecord(kwok::Done done);
   std::vector<std::int64_t> addInstances(Record& record, std::int64_t count) const;
 
   /// Stores an edit, and then has the instances that it names brought in line.
@@ -77,13 +90,18 @@ class Pool {
   void markAll();
 
   void step(std::int64_t number, const kwok::Done& done);
+  void equip(const kube::NodePtr& node, const kwok::Done& done);
   void createNode(std::int64_t number, bool hasGpus, const kwok::Done& done);
 
   kwok::Clock* clock_;
   kwok::Cluster* cluster_;
+  kwok::SlicePublisher* slices_;
   const NodeGroup* group_;
   kwok::NodeStyle style_;
   kube::NodePtr template_;
+  std::vector<kube::SlicePtr> templateSlices_;
+  std::shared_ptr<const gpu::NodeDevices> devices_;
+  std::string defect_;  // Why the cluster can't hold the group's devices, if it can't.
   RecordStore store_;
   bool isOpen_ = false;
   std::map<std::int64_t, kube::NodePtr> nodes_;

@@ -1,6 +1,7 @@
 #include "simulator/result/recorder.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "gpu/accelerators.h"
 #include "simulator/scenario/player.h"
@@ -63,14 +64,16 @@ void Recorder::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
   if (group != nullptr) nodes_[group->name].change(sign, clock_->now());
   // A group's cards are paid for from the start, though they may not be offered yet.
   const kube::Node& hardware = group != nullptr ? group->hardware : node;
-  provisioned_.change(sign * gpu::countCards(hardware.capacity, groups_->accelerators),
-                      clock_->now());
+  provisioned_.change(
+      sign * std::llround(gpu::countCards(hardware.capacity, {}, groups_->accelerators)),
+      clock_->now());
 }
 
 void Recorder::onPod(const PodPtr& before, const PodPtr& after) {
   const kube::Pod& pod = after ? *after : *before;
   if (holdsResources(before) != holdsResources(after)) {
-    const std::int64_t cards = gpu::countCards(pod.spec->totalRequests(), groups_->accelerators);
+    const std::int64_t cards =
+        std::llround(gpu::countCards(pod.spec->totalRequests(), {}, groups_->accelerators));
     allocated_.change(holdsResources(after) ? cards : -cards, clock_->now());
   }
   if (pod.isDaemonSetPod()) return;

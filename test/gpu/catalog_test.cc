@@ -33,7 +33,7 @@ TEST(Catalog, EveryModelGivesValidLabelsAndACountableResource) {
     for (const auto& [key, value] : gpu::featureLabels({model, 1})) {
       EXPECT_TRUE(kube::isQualifiedName(key) && kube::isLabelValue(value)) << key << '=' << value;
     }
-    EXPECT_EQ(gpu::countCards({{gpu::resourceName(model.vendor), kube::Quantity(3)}}, {}), 3);
+    EXPECT_EQ(gpu::countCards({{gpu::resourceName(model.vendor), kube::Quantity(3)}}, {}, {}), 3);
   }
 }
 
