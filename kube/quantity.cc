@@ -119,6 +119,10 @@ std::int64_t Quantity::milliValue() const {
   return inUnitsOf(nanos_, kNanosPerMilli);
 }
 
+double Quantity::approximate() const {
+  return static_cast<double>(static_cast<long double>(nanos_) / kNanosPerUnit);
+}
+
 bool Quantity::isWhole() const {
   return nanos_ % kNanosPerUnit == 0;
 }

@@ -30,6 +30,9 @@ class Quantity {
   [[nodiscard]] std::int64_t value() const;
   [[nodiscard]] std::int64_t milliValue() const;
 
+  /// The nearest double, or one next to it.
+  [[nodiscard]] double approximate() const;
+
   [[nodiscard]] bool isZero() const { return nanos_ == 0; }
   [[nodiscard]] bool isWhole() const;
 
