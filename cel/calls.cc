@@ -59,7 +59,8 @@ std::string describe(std::string_view name, Form form, std::span<const Type> typ
   for (const Type& type : types) names.push_back(type.toString());
   if (form == Form::kFunction) return fmt::format("{}({})", name, fmt::join(names, ", "));
   if (form == Form::kMethod) {
-    return fmt::format("{}.{}({})", names[0], name, fmt::join(names.begin() + 1, names.end(), ", "));
+    return fmt::format("{}.{}({})", names[0], name,
+                       fmt::join(names.begin() + 1, names.end(), ", "));
   }
   if (names.size() == 1) return fmt::format("{}{}", name, names[0]);
   return fmt::format("{} {} {}", names[0], name, names[1]);

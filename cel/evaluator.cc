@@ -60,6 +60,7 @@ class Evaluator {
 
   Value valueOf(const Node& node) {
     Value value = compute(node);
+    if (node.op == Op::kVariable || node.op == Op::kIndex) return value;  // Read, not built.
     // Sharing makes a value cheap to build, however long it would take to compare or to print.
     if (value.depth() > kMaxDepth || value.weight() > kMaxWeight) {
       throw LimitError("the evaluation builds a value that is too large or too deep");

@@ -250,7 +250,7 @@ std::partial_ordering compare(const Value& a, const Value& b) {
   if (isNumber(a.kind()) && isNumber(b.kind())) return compareNumbers(a, b);
   if (a.kind() != b.kind()) return std::partial_ordering::unordered;
   if (a.kind() == Kind::kString) return a.asString() <=> b.asString();
-  if (a.kind() == Kind::kBool) return a.asBool() <=> b.asBool();
+  if (a.kind() == Kind::kBool) return static_cast<int>(a.asBool()) <=> static_cast<int>(b.asBool());
   return std::partial_ordering::unordered;
 }
 

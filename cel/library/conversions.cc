@@ -105,7 +105,7 @@ void addConversions(Table& table) {
   add(kBool, kString, toText);
   add(kBool, kBool, toBool);
   add(kString, kBool, toBool);
-  table.function("dyn", {kDyn}, kDyn, [](const Call& c) { return c[0]; });
+  add(kDyn, kDyn, [](const Call& c) { return c[0]; });
 }
 
 }  // namespace gpuscale::cel

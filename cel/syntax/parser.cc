@@ -24,9 +24,20 @@ constexpr std::array<std::string_view, 17> kReservedWords = {
 
 /// How tightly a binary operator binds; 0 for any other token.
 int precedenceOf(const Token& token) {
-  constexpr std::array<std::pair<std::string_view, int>, 14> kOperators = {
-      {{"||", 1}, {"&&", 2}, {"==", 3}, {"!=", 3}, {"<", 3}, {"<=", 3}, {">", 3},
-       {">=", 3}, {"in", 3}, {"+", 4},  {"-", 4},  {"*", 5}, {"/", 5},  {"%", 5}}};
+  constexpr std::array<std::pair<std::string_view, int>, 14> kOperators = {{{"||", 1},
+                                                                            {"&&", 2},
+                                                                            {"==", 3},
+                                                                            {"!=", 3},
+                                                                            {"<", 3},
+                                                                            {"<=", 3},
+                                                                            {">", 3},
+                                                                            {">=", 3},
+                                                                            {"in", 3},
+                                                                            {"+", 4},
+                                                                            {"-", 4},
+                                                                            {"*", 5},
+                                                                            {"/", 5},
+                                                                            {"%", 5}}};
   for (const auto& [symbol, precedence] : kOperators) {
     if (token.text == symbol) return precedence;
   }
