@@ -30,6 +30,7 @@ endfunction()
 
 gpuscale_test(base csv_test.cc document_test.cc text_test.cc)
 gpuscale_test(kube manifests_test.cc pod_test.cc quantity_test.cc)
+gpuscale_test(cel expressions.cc language_test.cc library_test.cc program_test.cc)
 gpuscale_test(gpu catalog_test.cc)
 gpuscale_test(estimator filters_test.cc packer_test.cc snapshot_test.cc)
 gpuscale_test(utilization drain_test.cc planner_test.cc)
@@ -41,4 +42,5 @@ gpuscale_test(simulator scaling_test.cc scenario_test.cc workloads_test.cc)
 gpuscale_test(cli commands_test.cc)
 gpuscale_test(e2e autoscaling_test.cc nodes_test.cc protobuf_test.cc)
 
+target_link_libraries(cel_test PRIVATE gpuscale::cel)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)

@@ -26,6 +26,12 @@ TEST(Quantity, ReadsEveryFormExactly) {
   EXPECT_EQ(q("9007199254740993").value(), 9'007'199'254'740'993);  // Not a double.
 }
 
+TEST(Quantity, ApproximatesAsADouble) {
+  EXPECT_EQ(q("-1500m").approximate(), -1.5);
+  EXPECT_EQ(q("1n").approximate(), 1e-9);
+  EXPECT_EQ(q("4Ei").approximate(), 0x1p62);
+}
+
 TEST(Quantity, SumsHaveNoRoundingError) {
   Quantity sum = q("0.1");
   sum += q("0.2");
