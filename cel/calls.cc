@@ -106,7 +106,8 @@ void prepareLiteral(Node& call, const Source& source) {
   if (operand.op != Op::kLiteral) return;
   try {
     if (literal == Overload::Literal::kPattern) {
-      call.regex = compileRegex(operand.value.asString());
+      if (operand.value.kind() == Kind::kString)
+        call.regex = compileRegex(operand.value.asString());
     } else {
       Meter meter;
       call.value = runCall(call, {&operand.value, 1}, meter);

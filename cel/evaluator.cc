@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kListCost = 10;
 constexpr std::size_t kMapCost = 30;
 constexpr std::size_t kIterationCost = 3;
-constexpr std::size_t kErrorCost = 20;
+constexpr std::size_t kErrorCost = 10;  ///< For each level that it rises through.
 
 /// A value, or the error that took its place and may yet turn out not to matter.
 struct Outcome {
@@ -59,7 +59,9 @@ class Evaluator {
       : source_(source), variables_(variables) {}
 
   Value valueOf(const Node& node) {
+    ++depth_;
     Value value = compute(node);
+    --depth_;
     if (node.op == Op::kVariable || node.op == Op::kIndex) return value;  // Read, not built.
     // Sharing makes a value cheap to build, however long it would take to compare or to print.
     if (value.depth() > kMaxDepth || value.weight() > kMaxWeight) {
@@ -115,13 +117,15 @@ class Evaluator {
   template <typename Compute>
   Outcome attempt(const Compute& computeValue) {
     const std::size_t scope = locals_.size();
+    const std::size_t depth = depth_;
     try {
       return {.value = computeValue()};
     } catch (const LimitError&) {
       throw;
     } catch (const EvaluationError&) {
       locals_.resize(scope);
-      meter_.charge(kErrorCost);
+      meter_.charge(kErrorCost * (1 + depth_ - depth));
+      depth_ = depth;
       return {.error = std::current_exception()};
     }
   }
@@ -262,6 +266,7 @@ class Evaluator {
   const Source& source_;
   const Value::Fields& variables_;
   std::vector<Outcome> locals_;  ///< By Node::slot.
+  std::size_t depth_ = 0;  ///< Of the node being evaluated, or of the one that has just thrown.
   Meter meter_;
 };
 

@@ -106,6 +106,7 @@ TEST(CelRegexes, SearchAnywhereInTheString) {
       {"'a'.find('(?=a)') == ''", "not a valid regular expression"},
   });
   expectRunTimeErrors({
+      {"'a'.matches(dyn(1))", "no such overload: string.matches(int)"},
       {"'a'.matches('[' + '')", "not a valid regular expression"},
   });
 }
@@ -159,8 +160,8 @@ TEST(CelQuantities, CompareByValue) {
   expectTrue({
       "quantity('1Gi') == quantity('1024Mi') && quantity('1G') != quantity('1Gi')",
       "quantity('1G').isLessThan(quantity('1Gi')) && quantity('1').isGreaterThan(quantity('999m'))",
-      "quantity('1').compareTo(quantity('2')) == -1 && quantity('1k').compareTo(quantity('1e3')) "
-      "== 0",
+      "quantity('1').compareTo(quantity('2')) == -1",
+      "quantity('1k').compareTo(quantity('1e3')) == 0",
       "quantity('1').add(quantity('500m')).sub(2) == quantity('-0.5')",
       "quantity('1k').add(1).sub(quantity('2')).asInteger() == 999",
       "sign(quantity('-1m')) == -1 && sign(quantity('0')) == 0",

@@ -102,6 +102,15 @@ TEST(CelLimits, BoundTheCostEvenWhereAnErrorWouldBeAbsorbed) {
   EXPECT_THAT(outcomeOf(nestedLoops(6) + " || true"), HasSubstr("cost"));
 }
 
+TEST(CelLimits, ChargeAnAbsorbedErrorByHowFarItRises) {
+  const auto absorbing = [](int levels) {
+    return "'" + repeated("a", 1000) + "'.split('').all(x, 1 / 0" + repeated(" + 1", levels) +
+           " == 0 || true)";
+  };
+  EXPECT_EQ(outcomeOf(absorbing(1)), "true");
+  EXPECT_THAT(outcomeOf(absorbing(200)), HasSubstr("cost"));
+}
+
 TEST(CelLimits, BoundWhatAnExpressionBuilds) {
   expectRunTimeErrors({
       {iterated("'a'", "x + x", 60, "x == ''"), "cost"},
