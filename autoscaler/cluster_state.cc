@@ -19,7 +19,7 @@ void store(Map& map, const typename Map::key_type& key, const typename Map::mapp
 }  // namespace
 
 ClusterState::ClusterState(std::int64_t expendableCutoff)
-    : expendableCutoff_(expendableCutoff), unschedulable_(snapshot_.shapes()) {}
+    : expendableCutoff_(expendableCutoff), unschedulable_(snapshot_) {}
 
 void ClusterState::apply(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
   const kube::Object& object = after ? *after : *before;
@@ -29,6 +29,8 @@ void ClusterState::apply(const kube::ObjectPtr& before, const kube::ObjectPtr& a
     applyPod(kube::as<kube::Pod>(before), kube::as<kube::Pod>(after));
   } else if (object.kind == Kind::kPodDisruptionBudget) {
     store(guardians_.budgets, object.key(), kube::as<kube::PodDisruptionBudget>(after));
+  } else if (kube::isDeviceKind(object.kind)) {
+    snapshot_.updateDevices(before, after);
   } else if (kube::isWorkload(object.kind)) {
     store(guardians_.controllers, kube::idOf(object), kube::as<kube::Workload>(after));
   }
@@ -61,12 +63,18 @@ std::vector<kube::PodPtr> ClusterState::daemonSetPodsFor(const kube::Node& node)
   return pods;
 }
 
-estimator::Offer ClusterState::offerOf(const provider::NodeGroup& group,
-                                       const kube::NodePtr& nodeTemplate, std::int64_t size) {
-  estimator::Offer offer{group.name, snapshot_.emptyState(nodeTemplate), size, group.maxSize,
-                         group.pricePerHour};
-  for (const kube::PodPtr& pod : daemonSetPodsFor(*nodeTemplate)) {
-    offer.fresh.add({pod, snapshot_.shapes().shapeOf(pod->spec)});
+estimator::Offer ClusterState::offerOf(const provider::NodeGroups& groups,
+                                       const provider::NodeGroup& group, const kube::NodePtr& node,
+                                       std::span<const kube::SlicePtr> slices, std::int64_t size) {
+  estimator::Offer offer{group.name,
+                         snapshot_.emptyState(node, slices),
+                         size,
+                         group.maxSize,
+                         group.pricePerHour,
+                         groups.cardsOf(group)};
+  for (const kube::PodPtr& pod : daemonSetPodsFor(*node)) {
+    const estimator::ShapePtr shape = snapshot_.shapeOf(*pod);
+    offer.fresh.add({pod, shape, 1, true, offer.fresh.room.takeDevices(*shape, 1)});
   }
   return offer;
 }

@@ -25,15 +25,16 @@ class ClusterState {
   utilization::Guardians& guardians() { return guardians_; }
 
   /// The pods that a scheduler has given up on, but for those of DaemonSets.
-  [[nodiscard]] const estimator::PendingPods& unschedulable() const { return unschedulable_; }
+  estimator::PendingPods& unschedulable() { return unschedulable_; }
 
   [[nodiscard]] bool isExpendable(const kube::PodSpec& spec) const;
 
   /// A pod for each DaemonSet that would run on `node`.
   [[nodiscard]] std::vector<kube::PodPtr> daemonSetPodsFor(const kube::Node& node) const;
 
-  /// `group` at its present `size`, whose new nodes look like `nodeTemplate`.
-  estimator::Offer offerOf(const provider::NodeGroup& group, const kube::NodePtr& nodeTemplate,
+  /// `group`, one of `groups`, at its present `size`. Its new nodes look like `node` with `slices`.
+  estimator::Offer offerOf(const provider::NodeGroups& groups, const provider::NodeGroup& group,
+                           const kube::NodePtr& node, std::span<const kube::SlicePtr> slices,
                            std::int64_t size);
 
  private:

@@ -90,6 +90,14 @@ FlagTable modelledFlags(Settings& settings) {
   };
 }
 
+bool isModelledGate(std::string_view setting) {
+  constexpr auto kGates = std::to_array<std::string_view>(
+      {"DRAAdminAccess", "DRAConsumableCapacity", "DRADeviceTaints", "DRAExtendedResource",
+       "DRAPartitionableDevices", "DRAPrioritizedList", "DynamicResourceAllocation"});
+  return setting.ends_with("=true") &&
+         std::ranges::count(kGates, setting.substr(0, setting.find('='))) > 0;
+}
+
 /// It is about running the program, or it asks for what is modelled anyway.
 bool changesNothing(std::string_view name, std::string_view value) {
   constexpr auto kPlumbing = std::to_array<std::string_view>(
@@ -99,7 +107,9 @@ bool changesNothing(std::string_view name, std::string_view value) {
        "status-config-map-name", "stderrthreshold", "user-agent", "v", "write-status-configmap"});
   return std::ranges::count(kPlumbing, name) > 0 || name.starts_with("leader-elect") ||
          (name == "expander" && value == "least-waste") ||
-         (name == "estimator" && value == "binpacking");
+         (name == "estimator" && value == "binpacking") ||
+         (name == "enable-dynamic-resource-allocation" && parseBoolean(value).value_or(true)) ||
+         (name == "feature-gates" && std::ranges::all_of(split(value, ','), isModelledGate));
 }
 
 struct Flag {

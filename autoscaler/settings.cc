@@ -36,6 +36,7 @@ Settings defaultsOf(std::string_view version) {
   Settings settings;
   settings.frequentLoops = minor >= 35;
   settings.planner.rules.drain.honoursOnCompletion = minor >= 36;
+  settings.planner.rules.stockReadsCounters = minor >= 36;
   return settings;
 }
 

@@ -28,6 +28,22 @@ void collectPaths(const Node& node, std::vector<const Node*>& paths) {
   for (const Node& operand : node.operands) collectPaths(operand, paths);
 }
 
+/// Empty unless `node` is a variable, or reaches into one by strings that are literals.
+Program::Path keysOf(const Node& node) {
+  if (node.op == Op::kVariable && !node.slot) return {node.name};
+  if (node.op != Op::kIndex && node.op != Op::kHas) return {};
+  const Node& key = node.operands[1];
+  if (key.op != Op::kLiteral || key.value.kind() != Kind::kString) return {};
+  Program::Path path = keysOf(node.operands[0]);
+  if (!path.empty()) path.push_back(key.value.asString());
+  return path;
+}
+
+void collectKeys(const Node& node, std::vector<Program::Path>& paths) {
+  if (Program::Path path = keysOf(node); !path.empty()) return paths.push_back(std::move(path));
+  for (const Node& operand : node.operands) collectKeys(operand, paths);
+}
+
 }  // namespace
 
 Program Program::compile(std::string_view source, const std::map<std::string, Type>& variables) {
@@ -75,6 +91,12 @@ std::vector<Program::Input> Program::inputs(const Value::Fields& variables) cons
     }
   }
   return inputs;
+}
+
+std::vector<Program::Path> Program::paths() const {
+  std::vector<Path> paths;
+  collectKeys(compiled_->root, paths);
+  return paths;
 }
 
 const std::string& Program::source() const {

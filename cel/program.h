@@ -23,6 +23,9 @@ class Program {
     Value value;
   };
 
+  /// A variable, and the keys that lead on from it.
+  using Path = std::vector<std::string>;
+
   /// Throws CompileError.
   static Program compile(std::string_view source, const std::map<std::string, Type>& variables);
 
@@ -39,6 +42,10 @@ class Program {
   /// For explaining a result: each path that the expression names, once, from left to right. A
   /// path ends before the first key that is not a literal. Paths that lead nowhere are left out.
   [[nodiscard]] std::vector<Input> inputs(const Value::Fields& variables) const;
+
+  /// All that the result can depend on lies at or under one of these. So two sets of variables
+  /// that agree there give the same result.
+  [[nodiscard]] std::vector<Path> paths() const;
 
   [[nodiscard]] const std::string& source() const;
 

@@ -24,9 +24,10 @@ Exit run(const Arguments& arguments) {
 }  // namespace
 
 void addUtilization(const Command& root) {
-  const Command command = root.subcommand(
-      "utilization", "Say how full each node of a dump is, and what keeps it",
-      "kubectl get nodes,pods,pdb,rs,ds,sts,jobs -A -o json | gpuscale utilization -f -");
+  const Command command =
+      root.subcommand("utilization", "Say how full each node of a dump is, and what keeps it",
+                      "kubectl get nodes,pods,pdb,rs,ds,sts,jobs,resourceslices,resourceclaims -A "
+                      "-o json | gpuscale utilization -f -");
   const auto arguments = std::make_shared<Arguments>();
   arguments->files.addTo(command);
   command.option({"-g,--groups", "FILE", "The node groups, for their minimums and thresholds"},

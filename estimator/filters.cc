@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "estimator/devices/explain.h"
+
 namespace gpuscale::estimator {
 namespace {
 
@@ -42,7 +44,11 @@ std::string whyNot(const NodeState& fresh, const Shape& shape, const ResourceTab
   std::vector<std::string> reasons;
   for (const Request& request : shape.requests) {
     if (request.amount <= fresh.room.free(request.resource)) continue;
+    if (fresh.room.isServedByDevices(shape, request.resource)) continue;
     reasons.push_back(describeShortage(fresh, request, resources.nameOf(request.resource)));
+  }
+  if (std::string reason = whyNoDevices(fresh.room.devices().get(), shape); !reason.empty()) {
+    reasons.push_back(std::move(reason));
   }
   if (!passesCordon(node, spec)) reasons.emplace_back("the node is cordoned");
   if (const kube::Taint* taint = kube::firstRepelling(node.taints, spec.tolerations)) {

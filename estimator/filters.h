@@ -10,10 +10,11 @@ namespace gpuscale::estimator {
 /// True if the node's cordon, taints and labels let the pod on. Room is not looked at.
 bool admits(const kube::Node& node, const kube::PodSpec& spec);
 
-/// How many more pods of `shape` the node can take.
-inline std::int64_t capacityOf(const NodeState& state, const Shape& shape) {
+/// How many more pods of `shape` the node can take, up to `most`.
+inline std::int64_t capacityOf(const NodeState& state, const Shape& shape,
+                               std::int64_t most = kNoLimit) {
   if (!state.isPresent()) return 0;
-  const std::int64_t capacity = state.room.capacityFor(shape);
+  const std::int64_t capacity = state.room.capacityFor(shape, most);
   return capacity > 0 && admits(*state.node, *shape.spec) ? capacity : 0;
 }
 

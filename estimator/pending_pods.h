@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "estimator/shape.h"
+#include "estimator/snapshot.h"
 
 namespace gpuscale::estimator {
 
@@ -26,16 +26,21 @@ class PendingPods {
   /// Highest priority first, then in the order in which the shapes were first seen.
   using Batches = std::map<std::pair<std::int64_t, std::uint64_t>, Batch>;
 
-  explicit PendingPods(ShapeTable& shapes) : shapes_(&shapes) {}
+  explicit PendingPods(Snapshot& snapshot) : snapshot_(&snapshot) {}
 
   /// Takes `before` out and puts `after` in. Either may be null.
   void update(const kube::PodPtr& before, const kube::PodPtr& after);
 
-  [[nodiscard]] const Batches& batches() const { return batches_; }
+  /// Pods whose claims were missing get their proper shapes here, if those have come.
+  const Batches& batches();
+  [[nodiscard]] bool empty() const { return batches_.empty(); }
 
  private:
-  ShapeTable* shapes_;
+  Snapshot* snapshot_;
   Batches batches_;
+  /// A pod with claims keeps the shape that it had when it came, whatever becomes of them.
+  std::map<const kube::Pod*, Batches::key_type> ranks_;
+  std::uint64_t claimsVersion_ = 0;
 };
 
 }  // namespace gpuscale::estimator

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "base/integers.h"
+#include "estimator/devices/device_book.h"
 #include "estimator/filters.h"
 
 namespace gpuscale::estimator {
@@ -22,8 +24,24 @@ void fillExistingNodes(Snapshot& cluster, std::vector<Demand>& demands, Plan& pl
   RoundRobin dealer;
   for (const std::size_t i : order) {
     for (const Share& share : dealer.place(cluster, demands[i], RoundRobin::Onto::kAnyNode)) {
-      plan.outcomes[i].placements.push_back({std::nullopt, share.node, share.count});
+      plan.outcomes[i].placements.push_back({std::nullopt, share.node, share.count, share.grants});
       demands[i].count -= share.count;
+    }
+  }
+  for (Demand& demand : demands) demand.obstacle = cluster.obstacleTo(*demand.shape);
+}
+
+/// Pods that share a claim with some that have just been placed can't go to a later purchase.
+void strandSharers(const Packing& packing, std::vector<Demand>& demands) {
+  std::set<std::optional<kube::Key>> settled;
+  for (std::size_t i = 0; i < demands.size(); ++i) {
+    if (packing.shares[i].empty()) continue;
+    for (const ClaimNeed& need : demands[i].shape->claims) settled.insert(need.shared);
+  }
+  for (Demand& demand : demands) {
+    for (const ClaimNeed& need : demand.shape->claims) {
+      if (need.shared && settled.contains(need.shared))
+        demand.obstacle = describeFullHome(need, "a new node");
     }
   }
 }
@@ -32,11 +50,13 @@ void buy(const Option& option, std::vector<Demand>& demands, Plan& plan) {
   std::int64_t& bought = plan.newNodes[option.offer];
   for (std::size_t i = 0; i < demands.size(); ++i) {
     for (const Share& share : option.packing.shares[i]) {
-      plan.outcomes[i].placements.push_back({option.offer, bought + share.node, share.count});
+      plan.outcomes[i].placements.push_back(
+          {option.offer, bought + share.node, share.count, share.grants});
       demands[i].count -= share.count;
     }
   }
   bought += option.packing.nodes;
+  strandSharers(option.packing, demands);
 }
 
 std::optional<double> priceOf(const Plan& plan, std::span<const Offer> offers) {
@@ -51,12 +71,20 @@ std::optional<double> priceOf(const Plan& plan, std::span<const Offer> offers) {
 }
 
 /// For each resource, how much of it the placed pods need beyond all that the cluster has free.
-std::map<ResourceId, Int128> shortfall(const Snapshot& cluster, std::span<const Demand> placed) {
+std::map<ResourceId, Int128> shortfall(const Snapshot& cluster, std::span<const Demand> placed,
+                                       std::span<const Offer> offers) {
+  const bool anyHasDevices = !cluster.devices().nodesWithSlices().empty() ||
+                             std::ranges::any_of(offers, [](const Offer& offer) {
+                               return offer.fresh.room.devices() != nullptr;
+                             });
   std::map<ResourceId, Int128> needs;
   for (const Demand& demand : placed) {
     for (const Request& request : demand.shape->requests) {
       needs[request.resource] += Int128{request.amount} * demand.count;
     }
+  }
+  for (const Demand& demand : anyHasDevices ? placed : std::span<const Demand>()) {
+    for (const ExtendedResource& resource : demand.shape->extended) needs.erase(resource.id);
   }
   for (const NodeState& state : cluster.nodes()) {
     for (auto& [resource, need] : needs)
@@ -75,7 +103,7 @@ LowerBound lowerBoundOf(const Snapshot& cluster, std::span<const Demand> placed,
   });
   std::int64_t nodes = 0;
   double price = 0;
-  for (const auto& [resource, need] : shortfall(cluster, placed)) {
+  for (const auto& [resource, need] : shortfall(cluster, placed, offers)) {
     Int128 most = 0;
     double lowestUnitPrice = std::numeric_limits<double>::infinity();
     for (const Offer& offer : offers) {
@@ -110,9 +138,8 @@ Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer>
   const auto first =
       std::ranges::find_if(left, [](const Demand& demand) { return demand.count > 0; });
   // A group that never has an option has the same answer for every pod that is left: no.
-  const Reasons refusals = first == left.end()
-                               ? Reasons()
-                               : explainRefusal(*first->shape, offers, limits, cluster.resources());
+  const Reasons refusals =
+      first == left.end() ? Reasons() : explainRefusal(*first, offers, limits, cluster.resources());
   std::map<std::string, std::string> whyNotChosen;
   for (;;) {
     const Decision decision = decideScaleUp(left, grown, limits, policy, random);
@@ -131,7 +158,7 @@ Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer>
   for (std::size_t i = 0; i < demands.size(); ++i) {
     if (left[i].count == 0) continue;
     plan.outcomes[i].unplaced = left[i].count;
-    plan.outcomes[i].reasons = explainRefusal(*left[i].shape, grown, limits, cluster.resources());
+    plan.outcomes[i].reasons = explainRefusal(left[i], grown, limits, cluster.resources());
     demands[i].count -= left[i].count;
   }
   plan.pricePerHour = priceOf(plan, offers);

@@ -16,6 +16,7 @@ struct Placement {
   /// The number of a new node among its group's, from 0; or else a NodeId.
   std::size_t node = 0;
   std::int64_t count = 0;
+  Grants grants;
 };
 
 /// What became of one demand.

@@ -1,48 +1,76 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <limits>
+#include <memory>
 
+#include "estimator/devices/grant.h"
 #include "estimator/shape.h"
 
 namespace gpuscale::estimator {
 
-/// What is free on one node. Every packer, the scheduler and the drain simulation ask this one
-/// class, so anything else that pods use up on a node, such as its devices, belongs here.
+class DeviceRoom;
+using DeviceRoomPtr = std::shared_ptr<const DeviceRoom>;
+
+inline constexpr std::int64_t kNoLimit = std::numeric_limits<std::int64_t>::max();
+
+/// What is free on one node: its resources, and its DRA devices. Every packer, the scheduler and
+/// the drain simulation ask this one class.
 class Room {
  public:
   Room() = default;
-  explicit Room(Amounts free) : free_(std::move(free)) {}
+  explicit Room(Amounts free, DeviceRoomPtr devices = nullptr)
+      : free_(std::move(free)), devices_(std::move(devices)) {}
 
-  /// Negative where a node is overcommitted.
+  /// Negative where a node is overcommitted, and where devices stand for a resource.
   [[nodiscard]] std::int64_t free(ResourceId resource) const { return free_[resource]; }
+  /// Null for a node with no slices.
+  [[nodiscard]] const DeviceRoomPtr& devices() const { return devices_; }
+  void setDevices(DeviceRoomPtr devices) { devices_ = std::move(devices); }
 
   [[nodiscard]] bool fits(const Shape& shape) const {
+    if (mayUseDevices(shape)) return capacityWithDevices(shape, 1) > 0;
     return std::ranges::all_of(shape.requests, [&](const Request& request) {
       return request.amount <= free_[request.resource];
     });
   }
 
-  /// How many pods of `shape` fit.
-  [[nodiscard]] std::int64_t capacityFor(const Shape& shape) const {
+  /// How many pods of `shape` fit, up to `most`.
+  [[nodiscard]] std::int64_t capacityFor(const Shape& shape, std::int64_t most = kNoLimit) const {
+    if (mayUseDevices(shape)) return capacityWithDevices(shape, most);
     if (!fits(shape)) return 0;  // The common answer, and it needs no division.
-    std::int64_t most = std::numeric_limits<std::int64_t>::max();
     for (const Request& request : shape.requests) {
       most = std::min(most, free_[request.resource] / request.amount);
     }
     return most;
   }
 
-  /// Takes what `count` pods need, whether or not they fit. A negative count gives it back.
-  void take(const Shape& shape, std::int64_t count) {
-    for (const Request& request : shape.requests) {
+  /// True if DRA devices stand for this resource of `shape` here.
+  [[nodiscard]] bool isServedByDevices(const Shape& shape, ResourceId resource) const;
+
+  /// Takes the resources of `count` pods, whether or not they fit, but no devices: those of a bound
+  /// pod are held by its claims. A negative count gives them back.
+  void charge(const Shape& shape, std::int64_t count) {
+    for (const Request& request : shape.requests)
       free_.add(request.resource, request.amount, -count);
-    }
+  }
+
+  /// Takes devices for as many of `count` pods as can have them.
+  Grants takeDevices(const Shape& shape, std::int64_t count);
+
+  Grants take(const Shape& shape, std::int64_t count) {
+    charge(shape, count);
+    return mayUseDevices(shape) ? takeDevices(shape, count) : Grants();
   }
 
  private:
+  [[nodiscard]] bool mayUseDevices(const Shape& shape) const {
+    return shape.hasClaims || (devices_ && !shape.extended.empty());
+  }
+  [[nodiscard]] std::int64_t capacityWithDevices(const Shape& shape, std::int64_t most) const;
+
   Amounts free_;
+  DeviceRoomPtr devices_;
 };
 
 }  // namespace gpuscale::estimator

@@ -7,15 +7,17 @@
 namespace gpuscale::estimator {
 
 std::vector<Share> RoundRobin::place(Snapshot& snapshot, const Demand& pods, Onto onto) {
-  std::vector<Share> shares = deal(pods.count, snapshot.nodes().size(), [&](NodeId id) {
-    const NodeState& state = snapshot[id];
-    const std::int64_t capacity = capacityOf(state, *pods.shape);
-    const bool excluded =
-        capacity == 0 || state.node->unschedulable || (state.imagined && onto == Onto::kRealNodes);
-    return excluded ? 0 : capacity;
-  });
-  for (const Share& share : shares)
-    snapshot.place(share.node, {pods.shape, share.count, pods.sample});
+  std::vector<Share> shares =
+      deal(pods, snapshot.homeOf(*pods.shape), snapshot.nodes().size(), [&](NodeId id) {
+        const NodeState& state = snapshot[id];
+        const std::int64_t capacity = capacityOf(state, *pods.shape, pods.count);
+        const bool excluded = capacity == 0 || state.node->unschedulable ||
+                              (state.imagined && onto == Onto::kRealNodes);
+        return excluded ? 0 : capacity;
+      });
+  for (Share& share : shares) {
+    share.grants = snapshot.place(share.node, {pods.shape, share.count, pods.sample});
+  }
   return shares;
 }
 

@@ -12,6 +12,7 @@ namespace gpuscale::estimator {
 struct Share {
   std::size_t node = 0;
   std::int64_t count = 0;
+  Grants grants;
 };
 
 /// cluster-autoscaler's search for a node. It resumes after its last match, and so deals pods out
@@ -33,6 +34,19 @@ class RoundRobin {
     }
     if (!shares.empty()) next_ = trimTo(count, shares) + 1;
     return shares;
+  }
+
+  /// The same for pods that may share a claim. They then all go to its `home`, or else to the first
+  /// node that has room.
+  template <typename CapacityOf>
+  std::vector<Share> deal(const Demand& pods, std::optional<std::size_t> home, std::size_t nodes,
+                          const CapacityOf& capacityOf) {
+    if (!pods.shape->sharesClaims) return deal(pods.count, nodes, capacityOf);
+    return deal(pods.count, nodes, [&](std::size_t node) {
+      const std::int64_t capacity = home.value_or(node) == node ? capacityOf(node) : 0;
+      if (capacity > 0) home = node;
+      return capacity;
+    });
   }
 
   enum class Onto : std::uint8_t { kAnyNode, kRealNodes };

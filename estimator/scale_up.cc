@@ -50,11 +50,12 @@ Decision decideScaleUp(std::span<const Demand> demands, std::span<const Offer> o
   return decision;
 }
 
-Reasons explainRefusal(const Shape& shape, std::span<const Offer> offers, const Limits& limits,
+Reasons explainRefusal(const Demand& pods, std::span<const Offer> offers, const Limits& limits,
                        const ResourceTable& resources) {
   Reasons reasons;
   for (const Offer& offer : offers) {
-    std::string reason = whyNot(offer.fresh, shape, resources);
+    std::string reason = whyNot(offer.fresh, *pods.shape, resources);
+    if (reason.empty()) reason = pods.obstacle;
     if (reason.empty()) reason = whyClosed(offer, limits);
     if (!reason.empty()) reasons.emplace_back(offer.name, std::move(reason));
   }

@@ -14,8 +14,6 @@
 
 namespace gpuscale::estimator {
 
-inline constexpr std::int64_t kNoLimit = std::numeric_limits<std::int64_t>::max();
-
 /// A node group, as far as a purchase cares.
 struct Offer {
   std::string name;
@@ -50,8 +48,8 @@ struct Decision {
 Decision decideScaleUp(std::span<const Demand> demands, std::span<const Offer> offers,
                        const Limits& limits, Policy policy, Random& random);
 
-/// Why each group does not grow for a pod of `shape`. A group that could is left out.
-Reasons explainRefusal(const Shape& shape, std::span<const Offer> offers, const Limits& limits,
+/// Why each group does not grow for these pods. A group that could is left out.
+Reasons explainRefusal(const Demand& pods, std::span<const Offer> offers, const Limits& limits,
                        const ResourceTable& resources);
 
 }  // namespace gpuscale::estimator

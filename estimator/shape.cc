@@ -1,5 +1,6 @@
 #include "estimator/shape.h"
 
+#include <algorithm>
 #include <iterator>
 
 #include <fmt/format.h>
@@ -71,13 +72,21 @@ Shape makeShape(const kube::PodSpecPtr& spec, ResourceTable& table) {
   shape.scoredMemory = scoredAmount(*spec, kube::kMemory, shape.memory, kScoredMemory);
   for (const auto& [name, quantity] : requests) {
     const std::int64_t amount = kube::toAmount(name, quantity);
-    if (amount > 0) shape.requests.push_back({table.idOf(name), amount});
+    if (amount == 0) continue;
+    shape.requests.push_back({table.idOf(name), amount});
+    if (name.find('/') != std::string::npos) shape.extended.push_back({table.idOf(name), name});
   }
   shape.key = keyOf(shape, requests);
   return shape;
 }
 
 }  // namespace
+
+std::string describeFullHome(const ClaimNeed& need, std::string_view node) {
+  return fmt::format(
+      "claim {}: all pods that share {} must be on one node, and {} can't take these", need.name,
+      need.shared.value_or(kube::Key()).toString(), node);
+}
 
 ResourceTable::ResourceTable() {
   for (const char* name : {kube::kCpu, kube::kMemory, kube::kPods}) idOf(name);
@@ -105,14 +114,36 @@ ShapePtr ShapeTable::shapeOf(const kube::PodSpecPtr& spec) {
   Seen& seen = bySpec_[spec.get()];
   if (ShapePtr known = seen.shape.lock(); known && !seen.spec.expired()) return known;
 
-  Shape made = makeShape(spec, resources_);
-  std::weak_ptr<const Shape>& slot = byKey_[made.key];
-  ShapePtr shape = slot.lock();
-  if (!shape) {
-    made.id = nextId_++;
-    slot = shape = std::make_shared<const Shape>(std::move(made));
-  }
+  const Shape made = makeShape(spec, resources_);
+  ShapePtr shape = intern(made.key, [&] { return made; });
   seen = {spec, shape};
+  return shape;
+}
+
+ShapePtr ShapeTable::shapeOf(const kube::PodSpecPtr& spec, ClaimNeeds needs) {
+  ShapePtr plain = shapeOf(spec);
+  if (needs.claims.empty() && needs.missing.empty()) return plain;
+  const std::string key = plain->key + needs.key + needs.missing;
+  return intern(key, [&] {
+    Shape shape = *plain;
+    shape.key = key;
+    shape.hasClaims = true;
+    shape.sharesClaims =
+        std::ranges::any_of(needs.claims, [](const auto& need) { return need.shared.has_value(); });
+    shape.claims = std::move(needs.claims);
+    shape.missingClaim = std::move(needs.missing);
+    shape.withoutClaims = plain;
+    return shape;
+  });
+}
+
+template <typename Make>
+ShapePtr ShapeTable::intern(const std::string& key, const Make& make) {
+  std::weak_ptr<const Shape>& slot = byKey_[key];
+  if (ShapePtr known = slot.lock()) return known;
+  const auto shape = std::make_shared<Shape>(make());
+  shape->id = nextId_++;
+  slot = shape;
   return shape;
 }
 

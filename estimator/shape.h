@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -37,6 +38,7 @@ class Amounts {
         (static_cast<std::uint64_t>(amount) * static_cast<std::uint64_t>(times)));
   }
 
+  bool operator==(const Amounts&) const = default;
   [[nodiscard]] ResourceId size() const { return static_cast<ResourceId>(values_.size()); }
 
  private:
@@ -62,12 +64,40 @@ struct Request {
   std::int64_t amount;
 };
 
+struct ExtendedResource {
+  ResourceId id;
+  std::string name;
+};
+
+struct ClaimKind;
+
+/// One entry of a pod's `resourceClaims`, with what it asks for.
+struct ClaimNeed {
+  std::string name;
+  const ClaimKind* kind = nullptr;
+  std::optional<kube::Key> shared;  ///< The ResourceClaim, if it is not the pod's own.
+};
+
+/// The reason for pods that share a claim whose `node` can take no more of them.
+std::string describeFullHome(const ClaimNeed& need, std::string_view node);
+
+struct ClaimNeeds {
+  std::vector<ClaimNeed> claims;
+  std::string key;      ///< The content as text.
+  std::string missing;  ///< Names a claim or a template that is not there, if one is not.
+};
+
 /// Everything about a pod that decides where it can go. Pods that agree in it share one Shape.
 struct Shape {
   std::uint64_t id = 0;  ///< Rises in the order of first sight.
   std::string key;       ///< The content as text: an order that does not depend on the input's.
 
   std::vector<Request> requests;  ///< The positive ones, and always one of `pods`.
+  bool hasClaims = false;         ///< It has `claims`, or a `missingClaim`.
+  bool sharesClaims = false;      ///< Then all its pods must go where that claim's devices are.
+  std::vector<ExtendedResource> extended;  ///< The requests that a DeviceClass could serve.
+  std::vector<ClaimNeed> claims;
+  std::string missingClaim;
   std::int64_t cpu = 0;
   std::int64_t memory = 0;
   /// As kube-scheduler scores: a container that asks for none counts 100m and 200Mi.
@@ -77,6 +107,7 @@ struct Shape {
   std::int32_t priority = 0;
 
   kube::PodSpecPtr spec;  ///< Of one of its pods, for tolerations, selector and affinity.
+  std::shared_ptr<const Shape> withoutClaims;  ///< Held so that it need not be worked out again.
 };
 
 using ShapePtr = std::shared_ptr<const Shape>;
@@ -84,7 +115,9 @@ using ShapePtr = std::shared_ptr<const Shape>;
 /// Gives equal pods the same Shape for as long as anything holds that Shape.
 class ShapeTable {
  public:
+  /// Without its claims, which only a Snapshot can look up.
   ShapePtr shapeOf(const kube::PodSpecPtr& spec);
+  ShapePtr shapeOf(const kube::PodSpecPtr& spec, ClaimNeeds needs);
 
   ResourceTable& resources() { return resources_; }
   [[nodiscard]] const ResourceTable& resources() const { return resources_; }
@@ -95,6 +128,8 @@ class ShapeTable {
     std::weak_ptr<const Shape> shape;
   };
 
+  template <typename Make>
+  ShapePtr intern(const std::string& key, const Make& make);
   void forgetTheDead();
 
   ResourceTable resources_;
@@ -108,7 +143,8 @@ class ShapeTable {
 struct Demand {
   ShapePtr shape;
   std::int64_t count = 0;
-  kube::PodPtr sample;  ///< One of them. Only drain rules need it.
+  kube::PodPtr sample;   ///< One of them. Only drain rules need it.
+  std::string obstacle;  ///< Why no new node can take them, whatever it is like, if none can.
 };
 
 }  // namespace gpuscale::estimator

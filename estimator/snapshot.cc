@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
+#include "estimator/devices/device_book.h"
+
 namespace gpuscale::estimator {
 namespace {
 
@@ -10,7 +14,7 @@ bool takesRoom(const kube::PodPtr& pod) {
 }
 
 void account(NodeState& state, const Shape& shape, std::int64_t count) {
-  state.room.take(shape, count);
+  state.room.charge(shape, count);
   state.scored.add(kCpuId, shape.scoredCpu, count);
   state.scored.add(kMemoryId, shape.scoredMemory, count);
 }
@@ -27,11 +31,15 @@ void NodeState::removeResident(std::size_t index) {
   residents.erase(residents.begin() + static_cast<std::ptrdiff_t>(index));
 }
 
+Snapshot::Snapshot() : devices_(std::make_unique<DeviceBook>()) {}
+Snapshot::~Snapshot() = default;
+
 NodeId Snapshot::updateNode(const kube::NodePtr& before, const kube::NodePtr& after) {
   const std::string& name = (after ? after : before)->meta.name;
   const NodeId id = findOrAdd(name);
   nodeCount_ += (after ? 1 : 0) - (nodes_[id].node ? 1 : 0);
   NodeState state = after ? emptyState(after) : NodeState();
+  if (after) state.room.setDevices(devices_->roomOf(name, state.allocatable));
   for (Resident& resident : nodes_[id].residents) state.add(std::move(resident));
   nodes_[id] = std::move(state);
   touch(id, name);
@@ -54,15 +62,90 @@ void Snapshot::updatePod(const kube::PodPtr& before, const kube::PodPtr& after) 
   }
 }
 
+void Snapshot::updateDevices(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+  for (const std::string& name : devices_->update(before, after)) {
+    const std::optional<NodeId> id = find(name);
+    if (!id) continue;
+    nodes_[*id].room.setDevices(devices_->roomOf(name, nodes_[*id].allocatable));
+    changed_.insert(*id);
+  }
+}
+
 std::optional<NodeId> Snapshot::find(const std::string& name) const {
   const auto found = ids_.find(name);
   if (found == ids_.end() || !nodes_[found->second].node) return std::nullopt;
   return found->second;
 }
 
-NodeState Snapshot::emptyState(kube::NodePtr node) {
+ShapePtr Snapshot::shapeOf(const kube::Pod& pod) {
+  if (pod.spec->claims.empty()) return shapes_.shapeOf(pod.spec);
+  return shapes_.shapeOf(pod.spec, devices_->needsOf(pod.meta.ns, *pod.spec, &pod));
+}
+
+ShapePtr Snapshot::shapeOf(const std::string& ns, const kube::PodSpecPtr& spec) {
+  return shapes_.shapeOf(spec, devices_->needsOf(ns, *spec, nullptr));
+}
+
+std::optional<NodeId> Snapshot::homeOf(const Shape& shape) const {
+  std::optional<NodeId> home;
+  for (const ClaimNeed& need : shape.claims) {
+    const std::optional<NodeId> own = need.shared ? homeOf(*need.shared) : std::nullopt;
+    if (own) home = home.value_or(*own) == *own ? *own : kNowhere;
+  }
+  return home;
+}
+
+/// A claim on a node that a what-if has taken out is free again.
+std::optional<NodeId> Snapshot::homeOf(const kube::Key& claim) const {
+  NodeId home = kNowhere;
+  if (const auto imagined = imaginedHomes_.find(claim); imagined != imaginedHomes_.end()) {
+    home = imagined->second.back();
+  } else if (const kube::ClaimPtr real = devices_->findClaim(claim); !real || !real->allocation) {
+    return std::nullopt;
+  } else if (const std::string* name = devices_->nodeOf(*real)) {
+    home = find(*name).value_or(kNowhere);
+  }
+  return home != kNowhere && nodes_[home].hidden ? std::nullopt : std::optional(home);
+}
+
+std::string Snapshot::obstacleTo(const Shape& shape) const {
+  for (const ClaimNeed& need : shape.claims) {
+    const std::optional<NodeId> home = need.shared ? homeOf(*need.shared) : std::nullopt;
+    if (!home || !need.shared) continue;
+    if (*home == kNowhere) {
+      return fmt::format("claim {}: {} is allocated to devices of no known node", need.name,
+                         need.shared->toString());
+    }
+    return describeFullHome(need,
+                            nodes_[*home].imagined ? "a new node" : nodes_[*home].node->meta.name);
+  }
+  return "";
+}
+
+bool Snapshot::hasDevices(const kube::Pod& pod) const {
+  if (pod.spec->claims.empty() && pod.generatedClaims.empty()) return false;
+  return std::ranges::any_of(pod.claimKeys(), [&](const kube::Key& key) {
+    const kube::ClaimPtr claim = devices_->findClaim(key);
+    if (!claim || !claim->allocation) return false;
+    return !pod.sharesClaim(key.name) ||
+           std::ranges::count(claim->reservedFor, pod.meta.name, &kube::Consumer::name) > 0;
+  });
+}
+
+bool Snapshot::lacksDevices(const kube::Pod& pod) {
+  const std::optional<NodeId> id = find(pod.nodeName);
+  if (!id || pod.isFinished() || hasDevices(pod)) return false;
+  const Room& room = nodes_[*id].room;
+  if (!room.devices() && pod.spec->claims.empty()) return false;
+  const ShapePtr shape = shapeOf(pod);
+  return shape->hasClaims || (room.devices() && !room.devices()->wantedBy(*shape).empty());
+}
+
+NodeState Snapshot::emptyState(kube::NodePtr node, std::span<const kube::SlicePtr> slices) {
   const Amounts allocatable = shapes_.resources().amountsOf(node->allocatable);
-  return {.node = std::move(node), .allocatable = allocatable, .room = Room(allocatable)};
+  return {.node = std::move(node),
+          .allocatable = allocatable,
+          .room = Room(allocatable, devices_->emptyRoom(slices, allocatable))};
 }
 
 NodeId Snapshot::addNode(NodeState state) {
@@ -72,9 +155,22 @@ NodeId Snapshot::addNode(NodeState state) {
   return nodes_.size() - 1;
 }
 
-void Snapshot::place(NodeId id, const Demand& pods) {
-  nodes_[id].add({pods.sample, pods.shape, pods.count, true});
-  undo_.push_back({Undo::Of::kPlace, id});
+const Grants& Snapshot::place(NodeId id, const Demand& pods) {
+  recordTaking(Undo::Of::kPlace, id, pods.shape);
+  NodeState& state = nodes_[id];
+  state.add(
+      {pods.sample, pods.shape, pods.count, true, state.room.takeDevices(*pods.shape, pods.count)});
+  return state.residents.back().grants;
+}
+
+std::optional<Grants> Snapshot::equip(NodeId id, const ShapePtr& shape) {
+  Room& room = nodes_[id].room;
+  if (!room.devices() || !shape->missingClaim.empty() || homeOf(*shape).value_or(id) != id ||
+      room.devices()->capacityFor(*shape, 1) == 0) {
+    return std::nullopt;
+  }
+  recordTaking(Undo::Of::kEquip, id, shape);
+  return room.takeDevices(*shape, 1);
 }
 
 void Snapshot::hide(NodeId id) {
@@ -98,6 +194,23 @@ void Snapshot::touch(NodeId id, const std::string& name) {
   unused_.insert(id);
 }
 
+void Snapshot::recordTaking(Undo::Of of, NodeId id, const ShapePtr& shape) {
+  undo_.push_back({of, id, shape, nodes_[id].room.devices()});
+  for (const ClaimNeed& need : shape->claims) {
+    if (need.shared) imaginedHomes_[*need.shared].push_back(id);
+  }
+}
+
+void Snapshot::undoTaking(const Undo& undo) {
+  nodes_[undo.node].room.setDevices(undo.devices);
+  for (const ClaimNeed& need : undo.shape->claims) {
+    if (!need.shared) continue;
+    std::vector<NodeId>& homes = imaginedHomes_[*need.shared];
+    homes.pop_back();
+    if (homes.empty()) imaginedHomes_.erase(*need.shared);
+  }
+}
+
 void Snapshot::rollBackTo(std::size_t mark) {
   for (; undo_.size() > mark; undo_.pop_back()) {
     NodeState& state = nodes_[undo_.back().node];
@@ -107,6 +220,10 @@ void Snapshot::rollBackTo(std::size_t mark) {
         break;
       case Undo::Of::kPlace:
         state.removeResident(state.residents.size() - 1);
+        undoTaking(undo_.back());
+        break;
+      case Undo::Of::kEquip:
+        undoTaking(undo_.back());
         break;
       case Undo::Of::kHide:
         state.hidden = false;

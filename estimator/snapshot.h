@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "estimator/room.h"
+#include "kube/devices/slice.h"
 #include "kube/node.h"
 
 namespace gpuscale::estimator {
@@ -15,12 +19,15 @@ namespace gpuscale::estimator {
 /// A node's place in a Snapshot. It may be reused once the node and its pods are gone.
 using NodeId = std::size_t;
 
+class DeviceBook;
+
 /// Pods on a node: a bound one, or any number that a what-if has put there.
 struct Resident {
   kube::PodPtr pod;
   ShapePtr shape;
   std::int64_t count = 1;
   bool imagined = false;
+  Grants grants;  ///< The devices that the what-if gave them.
 };
 
 struct NodeState {
@@ -34,14 +41,15 @@ struct NodeState {
 
   [[nodiscard]] bool isPresent() const { return node != nullptr && !hidden; }
 
+  /// Both leave the devices as they are.
   void add(Resident resident);
   void removeResident(std::size_t index);
 };
 
-/// The nodes of a cluster and the pods on them, kept up to date by events.
+/// The nodes of a cluster, the pods on them and their devices, kept up to date by events.
 ///
-/// What-ifs (addNode, place, hide) happen inside a Fork, which undoes them at a cost in proportion
-/// to their number. Events must not arrive while a Fork is open.
+/// What-ifs (addNode, place, equip, hide) happen inside a Fork, which undoes them at a cost in
+/// proportion to their number. Events must not arrive while a Fork is open.
 class Snapshot {
  public:
   /// Forks nest.
@@ -60,10 +68,21 @@ class Snapshot {
     std::size_t mark_;
   };
 
+  /// Where the pods of a shared claim can go when its devices are on no known node.
+  static constexpr NodeId kNowhere = std::numeric_limits<NodeId>::max();
+
+  Snapshot();
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot();
+
   /// `before` is the very object that the last call gave as `after`, or null for a new one.
   /// `after` is null for one that is gone. Pods that are unbound or finished take no room.
   NodeId updateNode(const kube::NodePtr& before, const kube::NodePtr& after);
   void updatePod(const kube::PodPtr& before, const kube::PodPtr& after);
+
+  /// For the kinds of kube::kDeviceKinds.
+  void updateDevices(const kube::ObjectPtr& before, const kube::ObjectPtr& after);
 
   /// The nodes that events have touched since the last call.
   std::set<NodeId> takeChanged() { return std::exchange(changed_, {}); }
@@ -78,22 +97,46 @@ class Snapshot {
   ShapeTable& shapes() { return shapes_; }
   [[nodiscard]] const ResourceTable& resources() const { return shapes_.resources(); }
 
+  [[nodiscard]] const DeviceBook& devices() const { return *devices_; }
+
+  /// With its claims as they are now.
+  ShapePtr shapeOf(const kube::Pod& pod);
+  ShapePtr shapeOf(const std::string& ns, const kube::PodSpecPtr& spec);
+
+  /// The one node that pods of `shape` can go to, because a claim that they share is in use there.
+  [[nodiscard]] std::optional<NodeId> homeOf(const Shape& shape) const;
+  /// For Demand::obstacle.
+  [[nodiscard]] std::string obstacleTo(const Shape& shape) const;
+
+  /// True if it has been given its devices. It may not be bound yet.
+  [[nodiscard]] bool hasDevices(const kube::Pod& pod) const;
+  /// True for a bound pod that needs devices and has none, as no scheduler has placed it.
+  bool lacksDevices(const kube::Pod& pod);
+
   /// The state of `node` with nothing on it. It is not added.
-  NodeState emptyState(kube::NodePtr node);
+  NodeState emptyState(kube::NodePtr node, std::span<const kube::SlicePtr> slices = {});
 
   NodeId addNode(NodeState state);
-  void place(NodeId id, const Demand& pods);
+  /// The result holds until the next change.
+  const Grants& place(NodeId id, const Demand& pods);
+  /// Gives devices alone to one pod that is on the node already. Empty if it can't have them.
+  std::optional<Grants> equip(NodeId id, const ShapePtr& shape);
   void hide(NodeId id);
 
  private:
   struct Undo {
-    enum class Of : std::uint8_t { kAddNode, kPlace, kHide };
+    enum class Of : std::uint8_t { kAddNode, kPlace, kEquip, kHide };
     Of of;
     NodeId node;
+    ShapePtr shape;
+    DeviceRoomPtr devices;
   };
 
   NodeId findOrAdd(const std::string& name);
   void touch(NodeId id, const std::string& name);
+  void recordTaking(Undo::Of of, NodeId id, const ShapePtr& shape);
+  void undoTaking(const Undo& undo);
+  [[nodiscard]] std::optional<NodeId> homeOf(const kube::Key& claim) const;
   void rollBackTo(std::size_t mark);
 
   ShapeTable shapes_;
@@ -102,6 +145,9 @@ class Snapshot {
   std::set<NodeId> unused_;
   std::set<NodeId> changed_;
   std::int64_t nodeCount_ = 0;
+  std::unique_ptr<DeviceBook> devices_;
+  std::map<kube::Key, std::vector<NodeId>>
+      imaginedHomes_;  // Of shared claims. The last one counts.
   std::vector<Undo> undo_;
 };
 

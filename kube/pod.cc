@@ -1,5 +1,7 @@
 #include "kube/pod.h"
 
+#include <algorithm>
+
 namespace gpuscale::kube {
 namespace {
 
@@ -59,6 +61,12 @@ bool Pod::isDaemonSetPod() const {
 
 Key Pod::claimKeyOf(const PodClaim& claim) const {
   return {meta.ns, claim.isTemplate ? std::string(generatedClaims.get(claim.name)) : claim.source};
+}
+
+bool Pod::sharesClaim(std::string_view name) const {
+  return std::ranges::any_of(spec->claims, [&](const PodClaim& claim) {
+    return !claim.isTemplate && claim.source == name;
+  });
 }
 
 std::vector<Key> Pod::claimKeys() const {

@@ -123,6 +123,8 @@ struct Pod : Object {
   [[nodiscard]] bool isMirror() const;
   /// The ResourceClaim behind one of its entries. Its name is empty while that is yet to be made.
   [[nodiscard]] Key claimKeyOf(const PodClaim& claim) const;
+  /// True if it names this ResourceClaim itself, as other pods may.
+  [[nodiscard]] bool sharesClaim(std::string_view name) const;
   /// All ResourceClaims that it names so far, the one for extended resources included.
   [[nodiscard]] std::vector<Key> claimKeys() const;
 };

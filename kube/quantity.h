@@ -33,6 +33,7 @@ class Quantity {
   /// The nearest double, or one next to it.
   [[nodiscard]] double approximate() const;
 
+  [[nodiscard]] Int128 nanos() const { return nanos_; }
   [[nodiscard]] bool isZero() const { return nanos_ == 0; }
   [[nodiscard]] bool isWhole() const;
 

@@ -1,5 +1,6 @@
 gpuscale_library(utilization
   SOURCES
+    device_usage.cc
     drain.cc
     planner.cc
     removal.cc

@@ -117,7 +117,7 @@ std::vector<Blocker> Planner::checkNode(NodeId id, const GroupState& group, Time
   const ClusterRules& rules = options_.rules;
   const NodeState& state = (*snapshot_)[id];
   const Usage usage =
-      usageOf(state, snapshot_->resources(), rules.usageOptions(group.rules, now), rules.policy);
+      usageOf(state, *snapshot_, rules.usageOptions(group.rules, now), rules.policy);
   return checkEligibility(state, usage, group.rules, rules);
 }
 

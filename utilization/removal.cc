@@ -27,8 +27,7 @@ std::vector<Blocker> checkEligibility(const NodeState& node, const Usage& usage,
   }
   const double threshold = group.thresholdFor(usage);
   if (!usage.deciding) {
-    blockers.push_back(
-        {"NoUtilization", name, "it lacks allocatable cpu or memory to judge it by"});
+    blockers.push_back({"NoUtilization", name, usage.problem});
   } else if (usage.deciding->share > threshold) {
     blockers.push_back(
         {"NotUnderutilized", name,
@@ -67,11 +66,14 @@ Removal RemovalTrial::tryRemoving(NodeId id) {
   estimator::Snapshot::Fork attempt(*snapshot_);
   snapshot_->hide(id);
   for (const Resident& resident : removal.drain.toMove) {
-    const auto shares = dealer_.place(*snapshot_, {resident.shape, resident.count, resident.pod},
+    const estimator::ShapePtr shape =
+        resident.imagined ? resident.shape : snapshot_->shapeOf(*resident.pod);
+    const auto shares = dealer_.place(*snapshot_, {shape, resident.count, resident.pod},
                                       estimator::RoundRobin::Onto::kRealNodes);
     if (estimator::totalOf(shares) == resident.count) continue;
     removal.drain.blockers.push_back(
-        {"NoPlaceToMove", resident.pod->key().toString(), "no node that stays can take it"});
+        {"NoPlaceToMove", resident.pod->key().toString(),
+         shape->missingClaim.empty() ? "no node that stays can take it" : shape->missingClaim});
     return removal;
   }
   attempt.commit();

@@ -32,10 +32,12 @@ struct ClusterRules {
   std::vector<std::string> accelerators;
   bool ignoreMirrorPods = false;
   bool removesUnreadyNodes = true;
+  bool stockReadsCounters = true;
   DrainOptions drain;
 
   [[nodiscard]] UsageOptions usageOptions(const GroupRules& group, Time now) const {
-    return {gpuLabel, accelerators, group.ignoreDaemonSets, ignoreMirrorPods, now};
+    return {gpuLabel,         accelerators, group.ignoreDaemonSets,
+            ignoreMirrorPods, now,          stockReadsCounters};
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/accelerators.h"
+#include "gpu/device_plugin.h"
 
 namespace gpuscale::utilization {
 namespace {
@@ -23,9 +24,17 @@ bool isCpuOrMemory(std::string_view name) {
   return name == kube::kCpu || name == kube::kMemory;
 }
 
-Usage stockUsage(const NodeState& state, const std::vector<Figure>& figures,
+constexpr const char* kAllMig = "nvidia.com/mig-*";
+constexpr const char* kNoResources = "it lacks allocatable cpu or memory to judge it by";
+
+bool isCutFromCards(std::string_view name) {
+  return name == kube::kNvidiaGpu || name.starts_with(gpu::kMigResourcePrefix);
+}
+
+Usage stockUsage(const NodeState& state, const estimator::Snapshot& snapshot,
                  const UsageOptions& options) {
   const kube::Node& node = *state.node;
+  const std::vector<Figure> figures = figuresOf(state, snapshot.resources(), options);
   const auto gpu = gpu::autoscalerGpuIn(node.allocatable);
   if (gpu || node.meta.labels.contains(options.gpuLabel)) {
     // A labelled node whose GPUs have not appeared reads as idle.
@@ -33,17 +42,58 @@ Usage stockUsage(const NodeState& state, const std::vector<Figure>& figures,
     const auto isThatGpu = [&](std::string_view resource) { return resource == name; };
     return {fullest(figures, isThatGpu).value_or(Figure{name, 0}), true};
   }
-  if (state.allocatable[estimator::kCpuId] == 0 || state.allocatable[estimator::kMemoryId] == 0) {
-    return {};
+  if (state.room.devices()) {
+    const DeviceUsage devices = stockDeviceUsage(state, snapshot, options.stockReadsCounters);
+    if (devices.pools.empty()) return {.problem = devices.problem};
+    const PoolUsage& pool = *std::ranges::max_element(devices.pools, {}, &PoolUsage::share);
+    return {Figure{pool.pool.toString(), pool.share}};
   }
-  return {fullest(figures, isCpuOrMemory), false};
+  if (state.allocatable[estimator::kCpuId] == 0 || state.allocatable[estimator::kMemoryId] == 0) {
+    return {.problem = kNoResources};
+  }
+  return {fullest(figures, isCpuOrMemory)};
 }
 
-Usage bestUsage(const std::vector<Figure>& figures, const UsageOptions& options) {
-  const auto accelerator = fullest(figures, [&](std::string_view name) {
-    return gpu::isAccelerator(name, options.accelerators);
-  });
-  return accelerator ? Usage{accelerator, true} : Usage{fullest(figures, isCpuOrMemory), false};
+Usage bestUsage(const NodeState& state, const estimator::Snapshot& snapshot,
+                const UsageOptions& options) {
+  std::vector<Figure> figures = figuresOf(state, snapshot.resources(), options);
+  if (!figures.empty() && figures.back().resource == kAllMig) {
+    std::erase_if(figures, [](const Figure& one) {
+      return isCutFromCards(one.resource) && one.resource != kAllMig;
+    });
+  }
+  const DeviceUsage devices = bestDeviceUsage(state);
+  if (!devices.problem.empty()) return {.problem = devices.problem};
+
+  std::vector<Figure> accelerators;
+  std::vector<Figure> others;
+  for (const Figure& figure : figures) {
+    if (gpu::isAccelerator(figure.resource, options.accelerators)) accelerators.push_back(figure);
+    if (isCpuOrMemory(figure.resource)) others.push_back(figure);
+  }
+  for (const PoolUsage& pool : devices.pools) {
+    const bool isAccelerator = gpu::isAccelerator(pool.pool.driver, options.accelerators);
+    (isAccelerator ? accelerators : others).push_back({pool.pool.toString(), pool.share});
+  }
+  const auto any = [](std::string_view /*name*/) { return true; };
+  if (!accelerators.empty()) return {fullest(accelerators, any), true};
+  return {fullest(others, any), false, others.empty() ? kNoResources : ""};
+}
+
+/// Empty unless the node has several resources that are cut from the same cards.
+std::optional<Figure> migFigureOf(const kube::Node& node, const std::vector<Figure>& figures) {
+  double taken = 0;
+  double offered = 0;
+  int kinds = 0;
+  for (const Figure& figure : figures) {
+    if (!isCutFromCards(figure.resource)) continue;
+    const double cards = gpu::cardShareOf(figure.resource, node.meta.labels, {}) *
+                         kube::quantityOf(node.allocatable, figure.resource).approximate();
+    taken += figure.share * cards;
+    offered += cards;
+    ++kinds;
+  }
+  return kinds > 1 && offered > 0 ? std::optional(Figure{kAllMig, taken / offered}) : std::nullopt;
 }
 
 }  // namespace
@@ -71,14 +121,13 @@ std::vector<Figure> figuresOf(const NodeState& node, const estimator::ResourceTa
                           : static_cast<double>(requested[id] > 0);
     figures.push_back({resources.nameOf(id), share});
   }
+  if (const std::optional<Figure> mig = migFigureOf(*node.node, figures)) figures.push_back(*mig);
   return figures;
 }
 
-Usage usageOf(const NodeState& node, const estimator::ResourceTable& resources,
+Usage usageOf(const NodeState& node, const estimator::Snapshot& snapshot,
               const UsageOptions& options, estimator::Policy policy) {
-  const std::vector<Figure> figures = figuresOf(node, resources, options);
-  return policy == estimator::Policy::kStock ? stockUsage(node, figures, options)
-                                             : bestUsage(figures, options);
+  return (policy == estimator::Policy::kStock ? stockUsage : bestUsage)(node, snapshot, options);
 }
 
 bool isLongTerminating(const kube::Pod& pod, Time now) {

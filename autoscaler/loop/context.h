@@ -33,6 +33,11 @@ struct Context {
     pacer.runAtNextTick();
   }
 
+  estimator::Offer offerOf(const provider::Pool& pool) {
+    return state.offerOf(provider->groups(), pool.group(), pool.nodeTemplate(),
+                         pool.templateSlices(), pool.targetSize());
+  }
+
   /// The pool that wants this node, or null.
   [[nodiscard]] provider::Pool* poolOf(const kube::Node& node) const {
     const auto id = provider::parseProviderId(node.providerId);

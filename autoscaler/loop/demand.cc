@@ -34,20 +34,26 @@ Time endOfBatchingWait(const std::vector<Demand>& demands) {
 UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resident>& displaced,
                             Time now) {
   const ScaleUpSettings& settings = context.settings.scaleUp;
+  estimator::Snapshot& snapshot = context.state.snapshot();
   RoundRobin dealer;
   const auto place = [&](const Demand& pods) {
-    return totalOf(dealer.place(context.state.snapshot(), pods, RoundRobin::Onto::kAnyNode));
+    return totalOf(dealer.place(snapshot, pods, RoundRobin::Onto::kAnyNode));
   };
   UnmetDemand unmet;
   for (const estimator::Resident& resident : displaced) {
-    const Demand pod{resident.shape, 1, resident.pod};
+    const Demand pod{snapshot.shapeOf(*resident.pod), 1, resident.pod};
     if (place(pod) == 0) unmet.demands.push_back(pod);
   }
   for (const auto& [rank, batch] : context.state.unschedulable().batches()) {
+    // A pod that has been given its devices is about to be bound.
+    const auto needsNode = [&](const kube::PodPtr& pod) { return !snapshot.hasDevices(*pod); };
+    const std::int64_t count = batch.shape->hasClaims ? std::ranges::count_if(batch.pods, needsNode)
+                                                      : std::ssize(batch.pods);
     // The oldest get the room that there is. So the sample of the rest is the oldest of the rest.
-    const std::int64_t placed = place({batch.shape, std::ssize(batch.pods), *batch.pods.begin()});
+    const std::int64_t served =
+        std::ssize(batch.pods) - count + place({batch.shape, count, *batch.pods.begin()});
     Demand rest{batch.shape};
-    for (auto pod = std::next(batch.pods.begin(), placed); pod != batch.pods.end(); ++pod) {
+    for (auto pod = std::next(batch.pods.begin(), served); pod != batch.pods.end(); ++pod) {
       if (const Time from = countsFrom(**pod, settings.newPodDelay); from > now) {
         context.pacer.runFrom(from);
       } else if (rest.count++ == 0) {
@@ -56,6 +62,7 @@ UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resid
     }
     if (rest.count > 0) unmet.demands.push_back(std::move(rest));
   }
+  for (Demand& demand : unmet.demands) demand.obstacle = snapshot.obstacleTo(*demand.shape);
   if (settings.waitsForMorePods) unmet.actFrom = endOfBatchingWait(unmet.demands);
   return unmet;
 }

@@ -24,14 +24,17 @@ Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provi
   // The kinds that cluster-autoscaler reads. Deployments are not among them.
   for (const Kind kind :
        {Kind::kNode, Kind::kPod, Kind::kPodDisruptionBudget, Kind::kDaemonSet, Kind::kJob,
-        Kind::kReplicaSet, Kind::kReplicationController, Kind::kStatefulSet}) {
+        Kind::kReplicaSet, Kind::kReplicationController, Kind::kStatefulSet, Kind::kDeviceClass,
+        Kind::kResourceClaim, Kind::kResourceClaimTemplate, Kind::kResourceSlice}) {
     cluster.watch(kind, lifetime_.guard(std::bind_front(&Loop::onEvent, this)));
   }
 }
 
 estimator::Reasons Loop::explainPending(const kube::Pod& pod) {
-  const estimator::ShapePtr shape = context_.state.snapshot().shapes().shapeOf(pod.spec);
-  return scaleUp_.explain(*shape, clusterSize_, context_.clock->now());
+  estimator::Snapshot& snapshot = context_.state.snapshot();
+  const estimator::ShapePtr shape = snapshot.shapeOf(pod);
+  return scaleUp_.explain({shape, 1, nullptr, snapshot.obstacleTo(*shape)}, clusterSize_,
+                          context_.clock->now());
 }
 
 void Loop::onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {

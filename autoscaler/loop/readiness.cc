@@ -57,7 +57,7 @@ std::int64_t Readiness::imagineUpcomingNodes(Time now) {
     size += pool.unregisteredCount();
     const std::int64_t upcoming = pool.unregisteredCount() + starting[&pool];
     if (upcoming == 0) continue;
-    const estimator::Offer offer = context_->state.offerOf(pool.group(), pool.nodeTemplate(), 0);
+    const estimator::Offer offer = context_->offerOf(pool);
     for (std::int64_t i = 0; i < upcoming; ++i) snapshot.addNode(offer.fresh);
   }
   return size;
@@ -70,6 +70,7 @@ bool Readiness::isReady(const kube::Node& node) const {
   return node.isReady() && !kube::isTrue(node.conditions, "DiskPressure") &&
          !kube::isTrue(node.conditions, "NetworkUnavailable") &&
          !node.hasTaint(kube::kNotReadyTaint) && !node.hasTaint(kube::kUnreachableTaint) &&
+         !node.hasTaint(kwok::kDevicesPendingTaint) &&
          !awaitsDevices(node, context_->provider->groups());
 }
 

@@ -16,16 +16,15 @@ void ScaleUp::run(std::span<const Demand> demands, std::int64_t clusterSize, Tim
   if (context_->settings.scaleUp.enforcesMinSize) growToMinSize(clusterSize, now);
 }
 
-estimator::Reasons ScaleUp::explain(const estimator::Shape& shape, std::int64_t clusterSize,
-                                    Time now) {
-  return estimator::explainRefusal(shape, offers(now), limits(clusterSize),
+estimator::Reasons ScaleUp::explain(const Demand& pods, std::int64_t clusterSize, Time now) {
+  return estimator::explainRefusal(pods, offers(now), limits(clusterSize),
                                    context_->state.snapshot().resources());
 }
 
 std::vector<estimator::Offer> ScaleUp::offers(Time now) {
   std::vector<estimator::Offer> all;
   for (const provider::Pool& pool : context_->provider->pools()) {
-    all.push_back(context_->state.offerOf(pool.group(), pool.nodeTemplate(), pool.targetSize()));
+    all.push_back(context_->offerOf(pool));
     const auto backoff = backoffs_.find(pool.group().name);
     if (backoff == backoffs_.end()) continue;
     const Time end = backoff->second.lastFailure + backoff->second.duration;
@@ -104,7 +103,7 @@ void ScaleUp::narrateRefusals(std::span<const Demand> demands, std::int64_t clus
     if (told.contains(demand.shape->id)) continue;
     context_->narrate(fmt::format("no group can take {} like {}: {}", counted(demand.count, "pod"),
                                   demand.sample->key().toString(),
-                                  toString(explain(*demand.shape, clusterSize, now))));
+                                  toString(explain(demand, clusterSize, now))));
   }
 }
 

@@ -24,8 +24,8 @@ class ScaleUp {
   [[nodiscard]] std::optional<Time> lastTime() const { return lastTime_; }
   [[nodiscard]] std::int64_t count() const { return count_; }
 
-  /// Why each group does not grow for a pod of `shape`.
-  estimator::Reasons explain(const estimator::Shape& shape, std::int64_t clusterSize, Time now);
+  /// Why each group does not grow for these pods.
+  estimator::Reasons explain(const estimator::Demand& pods, std::int64_t clusterSize, Time now);
 
  private:
   struct Backoff {

@@ -2,11 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "estimator/devices/device_book.h"
+#include "estimator/devices/explain.h"
 #include "kube/admission.h"
 
 namespace gpuscale::autoscaler {
 
-void loadDump(kube::Manifests& objects, ClusterState& state, Warnings& warnings) {
+void loadDump(const provider::NodeGroups& groups, kube::Manifests& objects, ClusterState& state,
+              Warnings& warnings) {
+  estimator::checkSelectors(objects);
+  for (const provider::NodeGroup& group : groups.groups) {
+    for (const kube::DeviceClassPtr& deviceClass : group.classes) state.apply(nullptr, deviceClass);
+  }
   kube::Admission(warnings).admit(objects);
   for (const auto& object : objects) state.apply(nullptr, object);
   for (const estimator::NodeState& node : state.snapshot().nodes()) {
@@ -16,6 +23,37 @@ void loadDump(kube::Manifests& objects, ClusterState& state, Warnings& warnings)
                  fmt::format("pods that are bound to a node which is not in the files "
                              "are left out, such as {} on {}",
                              pod.key().toString(), pod.nodeName));
+  }
+  for (const std::string& name : state.snapshot().devices().nodesWithSlices()) {
+    if (state.snapshot().find(name)) continue;
+    warnings.add(
+        "slices of an unlisted node",
+        fmt::format(
+            "ResourceSlices of a node that is not in the files are left out, such as those of {}; "
+            "add the Nodes, or name the file as a group's `template`",
+            name));
+  }
+}
+
+void equipBoundPods(estimator::Snapshot& snapshot, Warnings& warnings) {
+  for (estimator::NodeId id = 0; id < snapshot.nodes().size(); ++id) {
+    for (const estimator::Resident& resident : snapshot[id].residents) {
+      const kube::Pod& pod = *resident.pod;
+      if (!snapshot.lacksDevices(pod)) continue;
+      const estimator::ShapePtr shape = snapshot.shapeOf(pod);
+      const std::string lacks =
+          fmt::format("the files hold no allocated ResourceClaim for {} on {}",
+                      pod.key().toString(), pod.nodeName);
+      if (snapshot.equip(id, shape)) {
+        if (pod.isDaemonSetPod()) continue;  // It may be one that is yet to be made.
+        warnings.add("equipped",
+                     lacks + "; such pods are taken to hold the first devices that fit");
+      } else {
+        const std::string reason = whyNoDevices(snapshot[id].room.devices().get(), *shape);
+        warnings.add("unequipped",
+                     fmt::format("{}; such pods are taken to hold no device ({})", lacks, reason));
+      }
+    }
   }
 }
 

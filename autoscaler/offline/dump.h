@@ -6,7 +6,13 @@
 
 namespace gpuscale::autoscaler {
 
-/// Admits `objects` as a cluster would, and puts them into `state`.
-void loadDump(kube::Manifests& objects, ClusterState& state, Warnings& warnings);
+/// Admits `objects` as a cluster would, and puts them into `state`, after the DeviceClasses of
+/// `groups`. Throws InputError for a selector that does not compile.
+void loadDump(const provider::NodeGroups& groups, kube::Manifests& objects, ClusterState& state,
+              Warnings& warnings);
+
+/// In a forked snapshot, gives devices to the bound pods that have none by their claims, as the
+/// scheduler would have. A dump without its ResourceClaims would else seem to have them all free.
+void equipBoundPods(estimator::Snapshot& snapshot, Warnings& warnings);
 
 }  // namespace gpuscale::autoscaler

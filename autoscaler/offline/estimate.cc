@@ -5,6 +5,7 @@
 
 #include "autoscaler/offline/dump.h"
 #include "autoscaler/offline/needs.h"
+#include "estimator/devices/device_room.h"
 
 namespace gpuscale::autoscaler {
 namespace {
@@ -17,11 +18,11 @@ struct Demands {
   std::vector<std::size_t> indexOfNeed;
 };
 
-Demands mergeByShape(const std::vector<Need>& needs, estimator::ShapeTable& shapes) {
+Demands mergeByShape(const std::vector<Need>& needs) {
   Demands demands;
   std::map<std::uint64_t, std::size_t> indexOfShape;
   for (const Need& need : needs) {
-    const estimator::ShapePtr shape = shapes.shapeOf(need.spec);
+    const estimator::ShapePtr& shape = need.shape;
     const auto [entry, isNew] = indexOfShape.try_emplace(shape->id, demands.list.size());
     if (isNew) demands.list.push_back({shape});
     demands.list[entry->second].count += need.count;
@@ -51,7 +52,12 @@ std::vector<estimator::Offer> offersOf(const provider::NodeGroups& groups, Clust
   std::vector<estimator::Offer> offers;
   offers.reserve(groups.groups.size());
   for (const provider::NodeGroup& group : groups.groups) {
-    offers.push_back(state.offerOf(group, group.makeTemplate({.kwokTaint = false}), sizes[&group]));
+    const kube::NodePtr node = group.makeTemplate({.kwokTaint = false});
+    const auto slices =
+        group.makeDevices({}, gpu::NodeDevices::Uuids::kShared).slicesFor(node->meta.name);
+    offers.push_back(state.offerOf(groups, group, node,
+                                   std::vector<kube::SlicePtr>(slices.begin(), slices.end()),
+                                   sizes[&group]));
   }
   return offers;
 }
@@ -100,27 +106,47 @@ std::vector<std::vector<std::string>> nameNewNodes(const provider::NodeGroups& g
   return names;
 }
 
-/// Uses up the plan's placements.
-std::vector<Estimate::Placement> listPlacements(const provider::NodeGroups& groups,
-                                                const estimator::Snapshot& snapshot,
-                                                const std::vector<Need>& needs,
-                                                const Demands& demands,
-                                                const std::vector<std::int64_t>& placed,
-                                                estimator::Plan& plan) {
+/// "driver/pool/device" for each device of one pod of `spot`. `like` is the node, or its template.
+std::vector<std::string> nameDevices(const estimator::Placement& spot, std::int64_t pod,
+                                     const NodeState& like, const std::string& nodeName) {
+  std::vector<std::string> names;
+  for (const estimator::Grant& grant :
+       std::ranges::equal_range(spot.grants, pod, {}, &estimator::Grant::pod)) {
+    const estimator::DeviceRoom& room = *like.room.devices();
+    const estimator::Inventory::Device& device = room.inventory().devices[grant.device];
+    kube::PoolId pool = room.hardware().pools[device.pool];
+    if (spot.offer) pool.name.replace(0, like.node->meta.name.size(), nodeName);
+    names.push_back(pool.toString() + '/' + device.source->name);
+  }
+  return names;
+}
+
+std::vector<Estimate::Placement> listPlacements(
+    const provider::NodeGroups& groups, const estimator::Snapshot& snapshot,
+    const std::vector<Need>& needs, const Demands& demands, const std::vector<std::int64_t>& placed,
+    std::span<const estimator::Offer> offers, const estimator::Plan& plan) {
   const auto newNames = nameNewNodes(groups, snapshot, plan);
-  std::vector<std::size_t> cursors(demands.list.size());
+  struct Cursor {
+    std::size_t spot = 0;
+    std::int64_t pod = 0;
+  };
+  std::vector<Cursor> cursors(demands.list.size());
   std::vector<Estimate::Placement> lines;
   for (std::size_t i = 0; i < needs.size(); ++i) {
     const std::size_t demand = demands.indexOfNeed[i];
     for (std::int64_t pod = 0; pod < placed[i]; ++pod) {
-      estimator::Placement& spot = plan.outcomes[demand].placements[cursors[demand]];
-      if (--spot.count == 0) ++cursors[demand];
+      Cursor& cursor = cursors[demand];
+      const estimator::Placement& spot = plan.outcomes[demand].placements[cursor.spot];
       Estimate::Placement& line = lines.emplace_back(Estimate::Placement{needs[i].nameOf(pod)});
       line.node =
           spot.offer ? newNames[*spot.offer][spot.node] : snapshot[spot.node].node->meta.name;
       const provider::NodeGroup* group =
           spot.offer ? &groups.groups[*spot.offer] : groups.claimantOf(*snapshot[spot.node].node);
       if (group != nullptr) line.group = group->name;
+      line.devices =
+          nameDevices(spot, cursor.pod,
+                      spot.offer ? offers[*spot.offer].fresh : snapshot[spot.node], line.node);
+      if (++cursor.pod == spot.count) cursor = {cursor.spot + 1};
     }
   }
   return lines;
@@ -134,15 +160,18 @@ Estimate estimate(const provider::NodeGroups& groups, kube::Manifests objects,
   warnOfUnmodelled(groups, settings, warnings);
   kwok::removeKwokTaint(objects);
   ClusterState state(settings.expendablePriorityCutoff);
-  loadDump(objects, state, warnings);
+  loadDump(groups, objects, state, warnings);
   addMissingDaemonSetPods(state);
   const std::vector<Need> needs = findNeeds(objects, state, warnings);
   estimator::Snapshot& snapshot = state.snapshot();
-  const Demands demands = mergeByShape(needs, snapshot.shapes());
+  const Demands demands = mergeByShape(needs);
+  const estimator::Snapshot::Fork fork(snapshot);
+  equipBoundPods(snapshot, warnings);
+  const std::vector<estimator::Offer> offers = offersOf(groups, state);
 
   Random random(options.seed, "expander");
-  estimator::Plan plan = estimator::makePlan(
-      snapshot, demands.list, offersOf(groups, state),
+  const estimator::Plan plan = estimator::makePlan(
+      snapshot, demands.list, offers,
       {.nodesInCluster = settings.roomInCluster(snapshot.nodeCount())}, settings.policy(), random);
 
   Estimate result{.policy = settings.policy(),
@@ -163,7 +192,7 @@ Estimate estimate(const provider::NodeGroups& groups, kube::Manifests objects,
   const std::vector<std::int64_t> placed = sharePlaces(needs, demands, plan);
   result.unplaced = listUnplaced(needs, demands, placed, plan);
   if (options.listsPlacements) {
-    result.placements = listPlacements(groups, snapshot, needs, demands, placed, plan);
+    result.placements = listPlacements(groups, snapshot, needs, demands, placed, offers, plan);
   }
   return result;
 }

@@ -36,6 +36,7 @@ struct Estimate {
     std::string pod;
     std::optional<std::string> group;  ///< Empty for an existing node of no group.
     std::string node;
+    std::vector<std::string> devices;  ///< "driver/pool/device".
   };
 
   estimator::Policy policy = estimator::Policy::kBest;

@@ -66,7 +66,7 @@ Value toValue(const Estimate& estimate) {
             return Value::map({{"pod", line.pod},
                                {"group", line.group},
                                {"node", line.node},
-                               {"devices", Value::list()}});
+                               {"devices", Value::listOf(line.devices, std::identity())}});
           }));
   return out;
 }
@@ -86,9 +86,13 @@ std::string toText(const Estimate& estimate) {
                         toText(line.reasons, "    "));
   }
   if (!estimate.placements) return text;
-  std::vector<TableRow> rows = {{"POD", "GROUP", "NODE"}};
+  std::vector<TableRow> rows = {{"POD", "GROUP", "NODE", "DEVICES"}};
   for (const Estimate::Placement& line : *estimate.placements) {
-    rows.push_back({line.pod, line.group.value_or("-"), line.node});
+    std::vector<std::string> names;
+    for (const std::string& device : line.devices)
+      names.push_back(device.substr(device.rfind('/') + 1));
+    rows.push_back({line.pod, line.group.value_or("-"), line.node,
+                    names.empty() ? "-" : fmt::format("{}", fmt::join(names, ","))});
   }
   return text + '\n' + formatTable(rows);
 }

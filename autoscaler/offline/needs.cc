@@ -35,29 +35,29 @@ std::vector<Need> findNeeds(const kube::Manifests& objects, ClusterState& state,
   }
 
   std::vector<Need> needs;
+  const auto add = [&](const kube::PodSpec& spec, Need need) {
+    if (need.count <= 0 || spec.gated) return;
+    if (!state.isExpendable(spec)) return needs.push_back(std::move(need));
+    warnings.add(
+        need.workload.key.toString() +
+        ": its priority is below --expendable-pods-priority-cutoff, so no node is bought for it");
+  };
+  estimator::Snapshot& snapshot = state.snapshot();
   for (const auto& object : objects) {
     if (object->kind == Kind::kPod) {
       const kube::PodPtr pod = kube::as<kube::Pod>(object);
       if (pod->isBound() || !pod->isActive() || pod->isDaemonSetPod()) continue;
-      needs.push_back({kube::topOwnerOf(*pod, find), pod->spec, 1, pod->meta.name});
+      add(*pod->spec, {kube::topOwnerOf(*pod, find), snapshot.shapeOf(*pod), 1, pod->meta.name});
     } else if (kube::isWorkload(object->kind) && object->kind != Kind::kDaemonSet) {
       const std::optional<kube::ObjectId> owner = kube::controllerIdOf(*object);
       if (owner && find(*owner)) continue;  // Its Deployment speaks for it.
       const kube::WorkloadPtr workload = kube::as<kube::Workload>(object);
       const std::int64_t has = existing[kube::idOf(*workload)];
-      needs.push_back({kube::idOf(*workload), pinnedToItsNode(workload->pod),
-                       workload->wantedPods() - has, "", has});
+      add(*workload->pod.spec, {kube::idOf(*workload),
+                                snapshot.shapeOf(workload->meta.ns, pinnedToItsNode(workload->pod)),
+                                workload->wantedPods() - has, "", has});
     }
   }
-  std::erase_if(needs, [&](const Need& need) {
-    const bool expendable = state.isExpendable(*need.spec);
-    if (expendable && need.count > 0) {
-      warnings.add(
-          need.workload.key.toString() +
-          ": its priority is below --expendable-pods-priority-cutoff, so no node is bought for it");
-    }
-    return need.count <= 0 || need.spec->gated || expendable;
-  });
   return needs;
 }
 

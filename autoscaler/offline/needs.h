@@ -14,7 +14,7 @@ namespace gpuscale::autoscaler {
 /// made.
 struct Need {
   kube::ObjectId workload;
-  kube::PodSpecPtr spec;
+  estimator::ShapePtr shape;
   std::int64_t count = 1;
   std::string podName;            ///< For a pod that is in the files.
   std::int64_t firstOrdinal = 0;  ///< Otherwise they are named as a StatefulSet's, from this on.

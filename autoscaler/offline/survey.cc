@@ -35,7 +35,7 @@ void noteMissingKinds(const kube::Manifests& objects, utilization::Guardians& gu
   if (!present.contains(Kind::kNode)) {
     throw InputError(
         "the files hold no Node; expected a dump, as from `kubectl get nodes,pods,pdb,"
-        "rs,ds,sts,jobs -A -o json`");
+        "rs,ds,sts,jobs,resourceslices,resourceclaims,deviceclasses -A -o json`");
   }
   if (!present.contains(Kind::kPod)) warnings.add("the files hold no Pod, so every node is empty");
   if (!present.contains(Kind::kPodDisruptionBudget)) {
@@ -69,13 +69,16 @@ void workOutBudgets(const kube::Manifests& objects, utilization::Guardians& guar
 }
 
 /// All that can be said of a node without moving pods.
-Survey::Node measure(const NodeState& state, const estimator::ResourceTable& resources,
+Survey::Node measure(const NodeState& state, const estimator::Snapshot& snapshot,
                      const utilization::GroupRules& group, const utilization::ClusterRules& rules,
                      Time now) {
   const utilization::UsageOptions options = rules.usageOptions(group, now);
-  Survey::Node node{.figures = utilization::figuresOf(state, resources, options),
-                    .best = utilization::usageOf(state, resources, options, Policy::kBest),
-                    .stock = utilization::usageOf(state, resources, options, Policy::kStock)};
+  Survey::Node node{.figures = utilization::figuresOf(state, snapshot.resources(), options),
+                    .pools = utilization::bestDeviceUsage(state).pools,
+                    .best = utilization::usageOf(state, snapshot, options, Policy::kBest),
+                    .stock = utilization::usageOf(state, snapshot, options, Policy::kStock)};
+  for (const utilization::PoolUsage& pool : node.pools)
+    node.figures.push_back({pool.pool.toString(), pool.share});
   const utilization::Usage& deciding = rules.policy == Policy::kStock ? node.stock : node.best;
   node.threshold = group.thresholdFor(deciding);
   node.blockers = utilization::checkEligibility(state, deciding, group, rules);
@@ -89,13 +92,15 @@ Survey survey(const std::optional<provider::NodeGroups>& groups, kube::Manifests
   const provider::NodeGroups known = groups.value_or(provider::NodeGroups());
   warnOfUnmodelled(known, settings, warnings);
   ClusterState state(settings.expendablePriorityCutoff);
-  loadDump(objects, state, warnings);
+  loadDump(known, objects, state, warnings);
   noteMissingKinds(objects, state.guardians(), warnings);
   workOutBudgets(objects, state.guardians());
   const Time now = latestTimeIn(objects);
   const utilization::ClusterRules rules = settings.plannerFor(known).rules;
   estimator::Snapshot& snapshot = state.snapshot();
 
+  const estimator::Snapshot::Fork fork(snapshot);
+  equipBoundPods(snapshot, warnings);
   Survey result{.policy = settings.policy()};
   std::vector<NodeId> order;
   std::map<const provider::NodeGroup*, std::int64_t> sizes;
@@ -104,7 +109,7 @@ Survey survey(const std::optional<provider::NodeGroups>& groups, kube::Manifests
     const kube::Node& node = *snapshot[id].node;
     const provider::NodeGroup* group = known.claimantOf(node);
     Survey::Node& line = result.nodes[node.meta.name] =
-        measure(snapshot[id], snapshot.resources(),
+        measure(snapshot[id], snapshot,
                 group != nullptr ? settings.rulesFor(*group) : settings.groupDefaults, rules, now);
     if (group != nullptr) {
       line.group = group->name;

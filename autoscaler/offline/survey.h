@@ -16,6 +16,7 @@ struct Survey {
   struct Node {
     std::optional<std::string> group;
     std::vector<utilization::Figure> figures;
+    std::vector<utilization::PoolUsage> pools;  ///< As `best` sees them.
     utilization::Usage best;
     utilization::Usage stock;
     double threshold = 0;

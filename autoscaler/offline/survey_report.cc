@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "autoscaler/offline/survey.h"
@@ -30,6 +33,37 @@ std::string describe(const Usage& usage) {
   return usage.deciding ? describe(*usage.deciding) : "-";
 }
 
+Value cardsOf(const Survey::Node& node) {
+  Value cards = Value::list();
+  for (const utilization::PoolUsage& pool : node.pools) {
+    for (const utilization::CardUsage& card : pool.cards) {
+      cards.push(Value::map({{"pool", pool.pool.toString()},
+                             {"name", card.name},
+                             {"utilization", card.share},
+                             {"devices", Value::listOf(card.devicesInUse, std::identity())}}));
+    }
+  }
+  return cards;
+}
+
+std::string describeCards(const Survey& survey) {
+  constexpr int kBarLength = 7;  // A mark for each compute slice.
+  std::vector<TableRow> rows = {{"NODE", "DRIVER", "CARD", "OCCUPANCY", "DEVICES IN USE"}};
+  for (const auto& [name, node] : survey.nodes) {
+    for (const utilization::PoolUsage& pool : node.pools) {
+      for (const utilization::CardUsage& card : pool.cards) {
+        const auto marks = std::clamp<std::int64_t>(std::llround(card.share * kBarLength),
+                                                    card.share > 0 ? 1 : 0, kBarLength);
+        rows.push_back(
+            {name, pool.pool.driver, card.name,
+             fmt::format("{:.<{}} {}", std::string(marks, '#'), kBarLength, percent(card.share)),
+             fmt::format("{}", fmt::join(card.devicesInUse, ", "))});
+      }
+    }
+  }
+  return rows.size() == 1 ? "" : '\n' + formatTable(rows);
+}
+
 }  // namespace
 
 Value toValue(const Survey& survey) {
@@ -44,6 +78,7 @@ Value toValue(const Survey& survey) {
                     {"resource", resourceOf(node.best)},
                     {"stockResource", resourceOf(node.stock)},
                     {"figures", figures},
+                    {"cards", cardsOf(node)},
                     {"group", node.group},
                     {"threshold", node.threshold},
                     {"removable", node.blockers.empty()},
@@ -72,9 +107,9 @@ std::string toText(const Survey& survey) {
       kept += fmt::format("    {}\n", printable(blocker.describeFor(name)));
     }
   }
-  if (kept.empty()) return formatTable(rows);
-  return fmt::format("{}\nWhat keeps them, under {}:\n{}", formatTable(rows), nameOf(survey.policy),
-                     kept);
+  const std::string tables = formatTable(rows) + describeCards(survey);
+  if (kept.empty()) return tables;
+  return fmt::format("{}\nWhat keeps them, under {}:\n{}", tables, nameOf(survey.policy), kept);
 }
 
 }  // namespace gpuscale::autoscaler

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +12,13 @@
 
 // The demand side of Dynamic Resource Allocation: what pods ask for, and what they were given.
 namespace gpuscale::kube {
+
+inline constexpr std::array kDeviceKinds = {Kind::kDeviceClass, Kind::kResourceClaim,
+                                            Kind::kResourceClaimTemplate, Kind::kResourceSlice};
+
+inline bool isDeviceKind(Kind kind) {
+  return std::ranges::count(kDeviceKinds, kind) > 0;
+}
 
 inline constexpr std::int64_t kMaxDevicesPerClaim = 32;
 inline constexpr std::int64_t kMaxPodsPerClaim = 256;

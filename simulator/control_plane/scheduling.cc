@@ -6,6 +6,7 @@ Scheduling::Scheduling(kwok::Clock& clock, kwok::MemoryCluster& cluster, Random 
     : clock_(&clock),
       cluster_(&cluster),
       scheduler_(random),
+      claims_(cluster),
       timer_(clock, [this] { run(); }, kwok::Turn::kSecond) {
   kwok::watch<kube::Node>(cluster, kube::Kind::kNode, lifetime_,
                           [this](const kube::NodePtr& before, const kube::NodePtr& after) {
@@ -17,16 +18,25 @@ Scheduling::Scheduling(kwok::Clock& clock, kwok::MemoryCluster& cluster, Random 
                            scheduler_.updatePod(before, after);
                            wake();
                          });
+  for (const kube::Kind kind : kube::kDeviceKinds) {
+    cluster.watch(
+        kind, lifetime_.guard([this](const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+          scheduler_.updateDevices(before, after);
+          wake();
+        }));
+  }
 }
 
 void Scheduling::wake() {
-  if (scheduler_.hasWaitingPods()) timer_.runBy(clock_->now());
+  if (scheduler_.hasWork()) timer_.runBy(clock_->now());
 }
 
 void Scheduling::run() {
   for (const scheduler::Decision& decision : scheduler_.schedule()) {
     if (!decision.node.empty()) {
-      cluster_->bind(*decision.pod, decision.node, kwok::ignoreStatus);
+      claims_.record(decision);
+      if (!decision.pod->isBound())
+        cluster_->bind(*decision.pod, decision.node, kwok::ignoreStatus);
       continue;
     }
     const auto marked = kube::copyOf(*decision.pod);

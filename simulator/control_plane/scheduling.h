@@ -2,6 +2,7 @@
 
 #include "kwok/cluster/memory_cluster.h"
 #include "scheduler/scheduler.h"
+#include "simulator/control_plane/claims.h"
 
 namespace gpuscale::simulator {
 
@@ -18,6 +19,7 @@ class Scheduling {
   kwok::Clock* clock_;
   kwok::MemoryCluster* cluster_;
   scheduler::Scheduler scheduler_;
+  ClaimController claims_;
   kwok::Timer timer_;
   kwok::Lifetime lifetime_;
 };

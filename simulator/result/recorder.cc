@@ -1,9 +1,7 @@
 #include "simulator/result/recorder.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "gpu/accelerators.h"
 #include "simulator/scenario/player.h"
 
 namespace gpuscale::simulator {
@@ -11,10 +9,6 @@ namespace {
 
 using kube::Kind;
 using kube::PodPtr;
-
-bool holdsResources(const PodPtr& pod) {
-  return pod && pod->isBound() && !pod->isFinished();
-}
 
 bool isEvicted(const PodPtr& pod) {
   return pod && kube::isTrue(pod->conditions, "DisruptionTarget");
@@ -31,19 +25,12 @@ Waits percentilesOf(std::vector<Duration> waits) {
 
 }  // namespace
 
-void Recorder::Level::change(std::int64_t by, Time now) {
-  area_ += Int128{value_} * (now - std::exchange(since_, now)).count();
-  value_ += by;
-  peak_ = std::max(peak_, value_);
-}
-
-double Recorder::Level::hoursUntil(Time end) const {
-  const Int128 area = area_ + (Int128{value_} * (end - since_).count());
-  return static_cast<double>(area) / static_cast<double>(Duration(std::chrono::hours(1)).count());
-}
-
 Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups)
-    : clock_(&clock), groups_(&groups), start_(clock.now()), lastCompletion_(start_) {
+    : clock_(&clock),
+      groups_(&groups),
+      start_(clock.now()),
+      lastCompletion_(start_),
+      gpus_(clock, cluster, groups) {
   kwok::watch<kube::Workload>(
       cluster, Kind::kReplicaSet, lifetime_,
       [this](const kube::WorkloadPtr& /*before*/, const kube::WorkloadPtr& after) {
@@ -62,20 +49,10 @@ void Recorder::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
   const std::optional<provider::InstanceId> id = provider::parseProviderId(node.providerId);
   const provider::NodeGroup* group = id ? groups_->find(id->group) : nullptr;
   if (group != nullptr) nodes_[group->name].change(sign, clock_->now());
-  // A group's cards are paid for from the start, though they may not be offered yet.
-  const kube::Node& hardware = group != nullptr ? group->hardware : node;
-  provisioned_.change(
-      sign * std::llround(gpu::countCards(hardware.capacity, {}, groups_->accelerators)),
-      clock_->now());
 }
 
 void Recorder::onPod(const PodPtr& before, const PodPtr& after) {
   const kube::Pod& pod = after ? *after : *before;
-  if (holdsResources(before) != holdsResources(after)) {
-    const std::int64_t cards =
-        std::llround(gpu::countCards(pod.spec->totalRequests(), {}, groups_->accelerators));
-    allocated_.change(holdsResources(after) ? cards : -cards, clock_->now());
-  }
   if (pod.isDaemonSetPod()) return;
   if (pod.phase == kube::Phase::kSucceeded) lastCompletion_ = clock_->now();
   if (isEvicted(after) && !isEvicted(before)) ++tallies_[workloadOf(pod)].pods.evicted;
@@ -105,8 +82,8 @@ std::string Recorder::workloadOf(const kube::Pod& pod) const {
 
 Result Recorder::finish(Time end, const Explain& explain) const {
   Result result{.simulated = end - start_,
-                .gpuHoursProvisioned = provisioned_.hoursUntil(end),
-                .gpuHoursAllocated = allocated_.hoursUntil(end)};
+                .gpuHoursProvisioned = gpus_.provisionedHours(end),
+                .gpuHoursAllocated = gpus_.allocatedHours(end)};
   addGroups(end, result);
   addWorkloads(end, result);
   addPending(explain, result);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kwok/cluster/cluster.h"
+#include "simulator/result/gpu_meter.h"
 #include "simulator/result/result.h"
 
 namespace gpuscale::simulator {
@@ -29,21 +30,6 @@ class Recorder {
   [[nodiscard]] Result finish(Time end, const Explain& explain) const;
 
  private:
-  /// A count that changes over time, and the area under it.
-  class Level {
-   public:
-    void change(std::int64_t by, Time now);
-    [[nodiscard]] std::int64_t value() const { return value_; }
-    [[nodiscard]] std::int64_t peak() const { return peak_; }
-    [[nodiscard]] double hoursUntil(Time end) const;
-
-   private:
-    std::int64_t value_ = 0;
-    std::int64_t peak_ = 0;
-    Time since_;
-    Int128 area_ = 0;
-  };
-
   struct Tally {
     PodCounts pods;
     std::vector<Duration> waits;  // Those that are over.
@@ -69,8 +55,7 @@ class Recorder {
   Time lastCompletion_;
   std::map<std::string, Level> nodes_;  // By group.
   Level allNodes_;
-  Level provisioned_;
-  Level allocated_;
+  GpuMeter gpus_;
   std::map<kube::ObjectId, kube::WorkloadPtr> replicaSets_;
   std::map<std::string, Tally> tallies_;
   std::map<kube::Key, Waiting> waiting_;

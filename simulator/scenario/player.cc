@@ -79,6 +79,8 @@ void Player::play(const Step& /*step*/, const Apply& apply, std::int64_t /*turn*
     const kube::ObjectPtr current = cluster_->cached(object->kind, object->key());
     if (object->kind == Kind::kJob || object->kind == Kind::kPod) {
       startRun(wanted, apply.runFor);
+    } else if (current && object->kind == Kind::kResourceClaim) {
+      // Its spec can't change, and its status is not the manifest's to set.
     } else if (!current) {
       cluster_->create(wanted, kwok::ignoreReply);
     } else {
@@ -147,6 +149,7 @@ void Player::startRun(const std::shared_ptr<kube::Object>& object,
     kube::Pod& pod = *std::static_pointer_cast<kube::Pod>(object);
     pod.phase = kube::Phase::kPending;
     pod.conditions.clear();
+    pod.generatedClaims = {};
     pod.started.reset();
   } else {
     kube::Workload& job = *std::static_pointer_cast<kube::Workload>(object);

@@ -9,6 +9,7 @@
 #include "base/document/text_file.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "estimator/devices/selectors.h"
 #include "kube/admission.h"
 #include "provider/groups/reader.h"
 #include "simulator/scenario/scenario.h"
@@ -43,8 +44,10 @@ std::filesystem::path pathIn(const Field& field) {
 /// `field` is a path, or a list of them.
 kube::Manifests readManifestsIn(const Field& field, Warnings& warnings) {
   if (!field) return {};
-  return kube::readManifests(field.isList() ? field.each(pathIn) : std::vector{pathIn(field)},
-                             warnings);
+  kube::Manifests objects = kube::readManifests(
+      field.isList() ? field.each(pathIn) : std::vector{pathIn(field)}, warnings);
+  estimator::checkSelectors(objects);
+  return objects;
 }
 
 autoscaler::Settings decodeSettings(const Field& field, const Overrides& overrides,

@@ -22,7 +22,7 @@ TEST(Survey, ANodeExactlyAtTheThresholdCanGoAndItsPodsThenFillTheOther) {
   EXPECT_EQ(
       at(result, "nodes/a"),
       R"({"utilization":0.5,"stock":0.5,"resource":"nvidia.com/gpu","stockResource":"nvidia.com/gpu",)"
-      R"("figures":{"cpu":0,"memory":0,"nvidia.com/gpu":0.5},"group":null,"threshold":0.5,)"
+      R"("figures":{"cpu":0,"memory":0,"nvidia.com/gpu":0.5},"cards":[],"group":null,"threshold":0.5,)"
       R"("removable":true,"blockers":[]})");
   EXPECT_EQ(at(result, "nodes/b/blockers/0/code"), "NoPlaceToMove");
 }

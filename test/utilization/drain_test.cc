@@ -111,9 +111,8 @@ TEST(Drain, ABudgetBlocksWhenItHasNothingLeft) {
 std::string usageIn(const std::string& yaml, Policy policy, bool ignoreDaemonSets = false) {
   Dump dump(yaml);
   const estimator::Snapshot& snapshot = dump.state.snapshot();
-  const utilization::Usage usage =
-      utilization::usageOf(snapshot[0], snapshot.resources(),
-                           {.gpuLabel = "gpu", .ignoreDaemonSets = ignoreDaemonSets}, policy);
+  const utilization::Usage usage = utilization::usageOf(
+      snapshot[0], snapshot, {.gpuLabel = "gpu", .ignoreDaemonSets = ignoreDaemonSets}, policy);
   return usage.deciding ? usage.deciding->resource + '=' + Value(usage.deciding->share).text()
                         : "none";
 }

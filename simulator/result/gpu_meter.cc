@@ -1,0 +1,119 @@
+#include "simulator/result/gpu_meter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/accelerators.h"
+
+namespace gpuscale::simulator {
+namespace {
+
+using kube::Kind;
+
+/// Levels are integers. This many parts make a card, so that sevenths and most slices are exact.
+constexpr double kPartsPerCard = 7 * 720'720;
+
+bool holdsResources(const kube::PodPtr& pod) {
+  return pod && pod->isBound() && !pod->isFinished();
+}
+
+}  // namespace
+
+GpuMeter::GpuMeter(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups)
+    : clock_(&clock), cluster_(&cluster), groups_(&groups) {
+  kwok::watch<kube::Node>(cluster, Kind::kNode, lifetime_,
+                          std::bind_front(&GpuMeter::onNode, this));
+  kwok::watch<kube::ResourceSlice>(cluster, Kind::kResourceSlice, lifetime_,
+                                   std::bind_front(&GpuMeter::onSlice, this));
+  kwok::watch<kube::Pod>(cluster, Kind::kPod, lifetime_, std::bind_front(&GpuMeter::onPod, this));
+  kwok::watch<kube::ResourceClaim>(cluster, Kind::kResourceClaim, lifetime_,
+                                   std::bind_front(&GpuMeter::onClaim, this));
+}
+
+double GpuMeter::provisionedHours(Time end) const {
+  return provisioned_.hoursUntil(end) / kPartsPerCard;
+}
+
+double GpuMeter::allocatedHours(Time end) const {
+  return allocated_.hoursUntil(end) / kPartsPerCard;
+}
+
+void GpuMeter::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
+  if (!after) return account(*before, 0, provisioned_);
+  if (before) return;
+  // A group's cards are paid for from the start, though they may not be offered yet.
+  const provider::NodeGroup* group = groupOf(*after);
+  account(*after,
+          group != nullptr
+              ? static_cast<double>(groups_->cardsOf(*group))
+              : gpu::countCards(after->capacity, after->meta.labels, groups_->accelerators),
+          provisioned_);
+}
+
+void GpuMeter::onSlice(const kube::SlicePtr& before, const kube::SlicePtr& after) {
+  const kube::ResourceSlice& slice = after ? *after : *before;
+  if (!gpu::isAccelerator(slice.pool.driver, groups_->accelerators)) return;
+  std::vector<kube::SlicePtr>& pool = slices_[slice.pool];
+  std::erase(pool, before);
+  if (after) pool.push_back(after);
+  if (pool.empty()) slices_.erase(slice.pool);
+
+  const auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", slice.nodeName}));
+  const bool counts = after && node && groupOf(*node) == nullptr;
+  account(slice, counts ? static_cast<double>(gpu::countCards(slice.content->devices)) : 0,
+          provisioned_);
+}
+
+void GpuMeter::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
+  if (holdsResources(before) == holdsResources(after)) return;
+  if (!holdsResources(after)) return account(*before, 0, allocated_);
+  const auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", after->nodeName}));
+  if (!node) return;
+  kube::ResourceList requests = after->spec->totalRequests();
+  // What the node does not offer as a resource, the pod holds through a claim.
+  std::erase_if(requests, [&](const auto& entry) {
+    return kube::quantityOf(node->capacity, entry.first).isZero();
+  });
+  account(*after, gpu::countCards(requests, node->meta.labels, groups_->accelerators), allocated_);
+}
+
+void GpuMeter::onClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after) {
+  double cards = 0;
+  if (after && after->allocation) {
+    for (const kube::AllocatedDevice& device : after->allocation->devices)
+      cards += cardsHeldBy(device);
+  }
+  account(after ? *after : *before, cards, allocated_);
+}
+
+const provider::NodeGroup* GpuMeter::groupOf(const kube::Node& node) const {
+  const std::optional<provider::InstanceId> id = provider::parseProviderId(node.providerId);
+  return id ? groups_->find(id->group) : nullptr;
+}
+
+double GpuMeter::cardsHeldBy(const kube::AllocatedDevice& device) const {
+  const auto pool = slices_.find(device.pool);
+  if (pool == slices_.end() || device.adminAccess) return 0;
+  for (const kube::SlicePtr& slice : pool->second) {
+    const std::vector<kube::Device>& devices = slice->content->devices;
+    const auto found = std::ranges::find(devices, device.device, &kube::Device::name);
+    if (found == devices.end()) continue;
+    double share = device.consumed.empty() ? 1 : 0;
+    for (const auto& [name, capacity] : found->capacity) {
+      if (capacity.value.isZero()) continue;
+      share = std::max(share, kube::quantityOf(device.consumed, name).approximate() /
+                                  capacity.value.approximate());
+    }
+    return share * gpu::cardShareOf(device.pool.driver, *found);
+  }
+  return 0;
+}
+
+void GpuMeter::account(const kube::Object& object, double cards, Level& level) {
+  const std::int64_t parts = std::llround(std::min(cards, 1e6) * kPartsPerCard);
+  const auto old = accounted_.extract(kube::idOf(object));
+  if (parts != 0) accounted_[kube::idOf(object)] = parts;
+  level.change(parts - (old ? old.mapped() : 0), clock_->now());
+}
+
+}  // namespace gpuscale::simulator

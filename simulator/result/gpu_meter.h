@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "kube/devices/claim.h"
+#include "kube/workload.h"
+#include "kwok/cluster/cluster.h"
+#include "provider/groups/node_groups.h"
+#include "simulator/result/level.h"
+
+namespace gpuscale::simulator {
+
+/// Counts, from watch events, the physical cards that a cluster has and how much of them pods hold.
+/// A time slice, a MIG instance or a share of a device counts as its part of a card.
+class GpuMeter {
+ public:
+  /// `groups` must outlive it.
+  GpuMeter(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups);
+
+  [[nodiscard]] double provisionedHours(Time end) const;
+  [[nodiscard]] double allocatedHours(Time end) const;
+
+ private:
+  void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
+  void onSlice(const kube::SlicePtr& before, const kube::SlicePtr& after);
+  void onPod(const kube::PodPtr& before, const kube::PodPtr& after);
+  void onClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after);
+  [[nodiscard]] const provider::NodeGroup* groupOf(const kube::Node& node) const;
+  [[nodiscard]] double cardsHeldBy(const kube::AllocatedDevice& device) const;
+  /// Makes `cards` the part of `level` that `object` accounts for.
+  void account(const kube::Object& object, double cards, Level& level);
+
+  kwok::Clock* clock_;
+  kwok::Cluster* cluster_;
+  const provider::NodeGroups* groups_;
+  std::map<kube::PoolId, std::vector<kube::SlicePtr>> slices_;
+  std::map<kube::ObjectId, std::int64_t> accounted_;
+  Level provisioned_;
+  Level allocated_;
+  kwok::Lifetime lifetime_;
+};
+
+}  // namespace gpuscale::simulator
