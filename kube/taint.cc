@@ -19,7 +19,9 @@ bool tolerates(std::span<const Toleration> tolerations, const Taint& taint) {
 const Taint* firstRepelling(std::span<const Taint> taints,
                             std::span<const Toleration> tolerations) {
   for (const Taint& taint : taints) {
-    if (taint.effect != kPreferNoSchedule && !tolerates(tolerations, taint)) return &taint;
+    if ((taint.effect == kNoSchedule || taint.effect == kNoExecute) &&
+        !tolerates(tolerations, taint))
+      return &taint;
   }
   return nullptr;
 }

@@ -180,6 +180,9 @@ class Search {
 
   void hold(const Pick& pick, int sign) {
     const DeviceId id = pick.candidate->device;
+    // Admin access to a device that is in use draws its counters a second time.
+    if (use_->holders[id].exclusive > (sign > 0 ? 0 : 1))
+      use_->draw(inventory_->devices[id].counters, sign);
     use_->hold(*inventory_, id, isShareable(id) ? &pick.candidate->share : nullptr, sign);
   }
 

@@ -73,13 +73,10 @@ Inventory::Inventory(std::span<const kube::CurrentPool> current) {
 
 void DeviceUse::hold(const Inventory& inventory, DeviceId id, const std::vector<Draw>* share,
                      int sign) {
-  const auto draw = [&](const std::vector<Draw>& draws) {
-    for (const Draw& one : draws) drawn[one.gauge] += sign * one.amount;
-  };
   const bool wasHeld = holders[id].any();
   (share != nullptr ? holders[id].shares : holders[id].exclusive) += sign;
-  if (share != nullptr) draw(*share);
-  if (wasHeld != holders[id].any()) draw(inventory.devices[id].counters);
+  if (share != nullptr) draw(*share, sign);
+  if (wasHeld != holders[id].any()) draw(inventory.devices[id].counters, sign);
 }
 
 }  // namespace gpuscale::estimator

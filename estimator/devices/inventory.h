@@ -84,6 +84,10 @@ struct DeviceUse {
     });
   }
 
+  void draw(std::span<const Draw> draws, int sign) {
+    for (const Draw& one : draws) drawn[one.gauge] += sign * one.amount;
+  }
+
   /// Takes a whole device, or with `share` a part of it, whether or not it is free. Its counters
   /// are drawn once, however many hold it. With a `sign` of -1 it gives that back.
   void hold(const Inventory& inventory, DeviceId id, const std::vector<Draw>* share, int sign = 1);

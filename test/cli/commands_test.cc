@@ -44,6 +44,14 @@ TEST(Estimate, ExitsWithOneWhenAPodCannotBePlaced) {
   EXPECT_THAT(stuck.output, HasSubstr("a100: nvidia.com/gpu: needs 9, a node has 8"));
 }
 
+TEST(Estimate, CutsCardsForTheExampleClaims) {
+  const Finished run = gpuscale(
+      {"estimate", "-g", example("dra-groups.yaml"), "-f", example("mig.yaml"), "--placements"});
+  EXPECT_EQ(run.errors, "");
+  EXPECT_THAT(run.output, AllOf(HasSubstr("places 20 of 20 pods and buys 2 nodes"),
+                                HasSubstr("gpu-3-mig-2g20gb-14-4")));
+}
+
 TEST(Utilization, ReportsOnTheExampleDump) {
   const Finished run = gpuscale(
       {"utilization", "-f", example("dump.yaml"), "-g", example("groups.yaml"), "-o", "json"});

@@ -2,27 +2,15 @@
 // itself.
 
 #include <csignal>
-#include <cstdlib>
-#include <iostream>
 
 #include "kube/small_kinds.h"
-#include "test/support/control_plane.h"
+#include "test/support/autoscalers.h"
 #include "test/support/manifests.h"
 
 namespace gpuscale::test {
 namespace {
 
 using kube::Kind;
-
-/// cluster-autoscaler's timers, shortened so that a cycle takes seconds.
-std::vector<std::string> quickFlags() {
-  return {"--scan-interval=1s",
-          "--bypassed-scheduler-names=none",
-          "--scale-down-delay-after-add=0s",
-          "--scale-down-delay-after-failure=1s",
-          "--unremovable-node-recheck-timeout=1s",
-          "--node-delete-delay-after-taint=1s"};
-}
 
 class Cycle : public Live {
  protected:
@@ -41,14 +29,6 @@ class Cycle : public Live {
 
   std::size_t nodeCount() { return plane().list<kube::Node>(Kind::kNode).size(); }
 
-  /// How many instances the group has ever been asked for.
-  std::string everRequested(const std::string& group) {
-    for (const auto& map : plane().list<kube::ConfigMap>(Kind::kConfigMap)) {
-      if (map->meta.name == "gpuscale-" + group) return std::string(map->data.get("nextNumber"));
-    }
-    return "no record";
-  }
-
   void scaleUpToThree() {
     plane().create(
         workload("Deployment", "web", 12, "cpu: 1, nvidia.com/gpu: 1", {kToleratesKwok}));
@@ -65,8 +45,8 @@ class Cycle : public Live {
         return lease->meta.ns == "kube-node-lease";
       });
     }));
-    EXPECT_EQ(everRequested("t4"), "3");
-    EXPECT_EQ(everRequested("cpu"), "0");
+    EXPECT_EQ(everRequested(plane(), "t4"), "3");
+    EXPECT_EQ(everRequested(plane(), "cpu"), "0");
   }
 
   /// Leaves one pod on each node, and waits for them to be brought together.
@@ -89,38 +69,14 @@ class Cycle : public Live {
 class LiveStockAutoscaler : public Cycle {
  protected:
   void SetUp() override {
-    const char* program = std::getenv("CLUSTER_AUTOSCALER_BIN");
-    if (program == nullptr || *program == '\0') {
-      GTEST_SKIP() << "NOT TESTED against cluster-autoscaler: set CLUSTER_AUTOSCALER_BIN to one";
-    }
-    program_ = program;
+    if (!StockAutoscaler::isThere()) GTEST_SKIP() << StockAutoscaler::kAbsent;
     Cycle::SetUp();
   }
-
-  void TearDown() override {
-    if (autoscaler_ && HasFailure())
-      std::cerr << "The autoscaler's log:\n" << autoscaler_->errors();
-    autoscaler_.reset();
-  }
-
-  void startAutoscaler(const Daemon& daemon, const std::string& expander) {
-    Command command{quickFlags()};
-    command.arguments.insert(
-        command.arguments.begin(),
-        {program_, "--cloud-provider=externalgrpc", "--kubeconfig=" + plane().kubeconfig(),
-         "--cloud-config=" + files().write("cloud.yaml", "address: \"" + daemon.address() + "\"\n"),
-         "--address=127.0.0.1:0", "--leader-elect=false", "--expander=" + expander});
-    autoscaler_ = std::make_unique<Process>(command);
-  }
-
- private:
-  std::string program_;
-  std::unique_ptr<Process> autoscaler_;
 };
 
 TEST_F(LiveStockAutoscaler, TakesAGpuGroupFromZeroToThreeToZero) {
   const Daemon daemon(serveArguments());
-  startAutoscaler(daemon, "least-waste");
+  const StockAutoscaler autoscaler(plane(), daemon.address(), {});
   ASSERT_NO_FATAL_FAILURE(scaleUpToThree());
   drainToOne();
   scaleDownToZero();
@@ -131,25 +87,17 @@ TEST_F(LiveStockAutoscaler, ChoosesByThePricesThatItIsTold) {
       {"--kubeconfig", plane().kubeconfig(), "-g", files().write("groups.yaml", groupFile(R"(
 - {name: dear, maxSize: 9, pricePerHour: 9, resources: {cpu: 2, memory: 8Gi}}
 - {name: cheap, maxSize: 9, pricePerHour: 1, resources: {cpu: 2, memory: 64Gi}})"))});
-  startAutoscaler(daemon, "price");
+  const StockAutoscaler autoscaler(plane(), daemon.address(), {"--expander=price"});
   plane().create(pod("p", "cpu: 2, memory: 8Gi", {kToleratesKwok}));
   ASSERT_TRUE(eventually([&] { return plane().countRunningPods() == 1; }));
-  EXPECT_EQ(everRequested("cheap"), "1");
-  EXPECT_EQ(everRequested("dear"), "0");
+  EXPECT_EQ(everRequested(plane(), "cheap"), "1");
+  EXPECT_EQ(everRequested(plane(), "dear"), "0");
 }
 
-class LiveAutoscale : public Cycle {
- protected:
-  std::vector<std::string> autoscaleArguments() {
-    std::vector<std::string> arguments = serveArguments();
-    arguments.emplace_back("--autoscale");
-    for (const std::string& flag : quickFlags()) arguments.push_back("--autoscaler-flag=" + flag);
-    return arguments;
-  }
-};
+using LiveAutoscale = Cycle;
 
 TEST_F(LiveAutoscale, TakesAGpuGroupFromZeroToThreeToZero) {
-  const Daemon daemon(autoscaleArguments());
+  const Daemon daemon(withOwnLoop(serveArguments()));
   ASSERT_NO_FATAL_FAILURE(scaleUpToThree());
   drainToOne();
   scaleDownToZero();
@@ -158,10 +106,10 @@ TEST_F(LiveAutoscale, TakesAGpuGroupFromZeroToThreeToZero) {
 }
 
 TEST_F(LiveAutoscale, CarriesOnAfterItIsKilled) {
-  Daemon first(autoscaleArguments());
+  Daemon first(withOwnLoop(serveArguments()));
   ASSERT_NO_FATAL_FAILURE(scaleUpToThree());
   first.stop(SIGKILL);
-  const Daemon second(autoscaleArguments());
+  const Daemon second(withOwnLoop(serveArguments()));
   scaleDownToZero();
 }
 

@@ -2,8 +2,10 @@
 
 #include "kube/codec/protobuf.h"
 
+#include "kube/codec/codec.h"
 #include "test/support/control_plane.h"
 #include "test/support/manifests.h"
+#include "test/support/random_devices.h"
 
 namespace gpuscale::test {
 namespace {
@@ -22,8 +24,8 @@ std::string field(char number, const std::string& bytes) {
 }
 
 /// The magic and the type, which the API server wants before field 2, the object.
-std::string envelope(const std::string& kind) {
-  return "k8s\0"s + field(1, field(1, "v1") + field(2, kind));
+std::string envelope(const std::string& kind, const std::string& apiVersion = "v1") {
+  return "k8s\0"s + field(1, field(1, apiVersion) + field(2, kind));
 }
 
 TEST_F(LiveProtobuf, TheApiServerReadsANodeAsItWasMeant) {
@@ -47,6 +49,27 @@ TEST_F(LiveProtobuf, TheApiServerReadsANodeAsItWasMeant) {
             "amd64linuxv1.36.0");
   EXPECT_TRUE(stored->isReady());
   EXPECT_EQ(stored->conditions.at(0).lastTransition, Time(1000h));
+}
+
+TEST_F(LiveProtobuf, TheApiServerReadsSlicesAsTheyWereMeant) {
+  std::map<std::string, std::string> sent;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    const auto slice = randomSlice("node-" + std::to_string(seed), random);
+    sent[slice->meta.name] = at(kube::encode(*slice), "spec");
+    plane().request(
+        "POST", "/apis/resource.k8s.io/v1/resourceslices",
+        envelope("ResourceSlice", "resource.k8s.io/v1") + field(2, kube::toProtobuf(*slice)),
+        "Content-Type: "s + kMediaType);
+  }
+  std::map<std::string, std::string> stored;
+  for (const auto& slice : plane().list<kube::ResourceSlice>(kube::Kind::kResourceSlice)) {
+    stored[slice->meta.name] = at(kube::encode(*slice), "spec");
+  }
+  EXPECT_EQ(stored, sent);
+  for (const char* key : {"sharedCounters", "validRange", "validValues", "taints"}) {
+    EXPECT_THAT(sent, Contains(Pair(testing::_, HasSubstr(key))));
+  }
 }
 
 TEST_F(LiveProtobuf, APodsTotalsAreTheSameFromItsManifestAndFromTheApiServersBytes) {

@@ -57,7 +57,6 @@ TEST(Manifests, EachFieldThatIsNotModelledIsNamedOnce) {
       {"affinity: {podAntiAffinity: {x: y}}", "podAntiAffinity"},
       {"affinity: {podAffinity: {x: y}}", "podAffinity"},
       {"topologySpreadConstraints: [{maxSkew: 1}]", "topologySpreadConstraints"},
-      {"resourceClaims: [{name: gpu}]", "resourceClaims"},
       {"initContainers: [{ports: [{hostPort: 80}]}]", "hostPort"},
       {"volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]", "persistentVolumeClaim"},
       {"schedulerName: volcano", "schedulerName"},

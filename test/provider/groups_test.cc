@@ -115,7 +115,7 @@ TEST(NodeGroups, BadInputIsRefusedWithItsPlace) {
       {"- {name: g, resources: {cpu: 1}}", "maxSize: missing"},
       {"- {name: g, maxSize: 1, resources: {cpu: 1}}", "resources.memory: missing"},
       {"- {name: g, maxSize: 1, resources: {nvidia.com/gpu: 2}, gpu: {model: T4, count: 4}}",
-       "but gpu.count is 4"}};
+       "but gpu makes it 4"}};
   for (const auto& entry : cases)
     EXPECT_THAT(errorOf([&] { groupsOf(entry.first); }), HasSubstr(entry.second));
 }

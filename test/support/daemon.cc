@@ -1,5 +1,6 @@
 #include "test/support/daemon.h"
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 #include <thread>
@@ -12,7 +13,9 @@ namespace gpuscale::test {
 namespace {
 
 Command serveCommand(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {GPUSCALE_PROGRAM, "serve", "--listen", "127.0.0.1:0"});
+  if (std::ranges::count(arguments, "--listen") == 0)
+    arguments.insert(arguments.end(), {"--listen", "127.0.0.1:0"});
+  arguments.insert(arguments.begin(), {GPUSCALE_PROGRAM, "serve"});
   return {std::move(arguments)};
 }
 

@@ -26,7 +26,7 @@ struct Dump {
   explicit Dump(const std::string& yaml) {
     Warnings warnings;
     kube::Manifests objects = objectsOf(yaml);
-    loadDump(objects, state, warnings);
+    loadDump({}, objects, state, warnings);
   }
 
   autoscaler::ClusterState state{-10};
