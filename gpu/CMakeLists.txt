@@ -6,6 +6,8 @@ gpuscale_library(gpu
     device_plugin.cc
     dra_driver.cc
     mig.cc
+    mig_config.cc
     node_devices.cc
+    products.cc
   USES kube
   PRIVATE OpenSSL::Crypto)

@@ -47,3 +47,5 @@ gpuscale_test(e2e allocator_test.cc autoscaling_test.cc devices_test.cc nodes_te
 
 target_link_libraries(cel_test PRIVATE gpuscale::cel)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)
+
+target_sources(gpu_test PRIVATE gpu/mig_config_test.cc)
