@@ -15,6 +15,12 @@ gpuscale_library(kwok
     kubelet/node_keeper.cc
     kubelet/pod_runner.cc
     loose_nodes.cc
+    operator/gpu_operator.cc
+    operator/grant.cc
+    operator/ledger.cc
+    operator/profiles.cc
+    operator/topology.cc
+    operator/topology_source.cc
     slice_publisher.cc
   USES gpu
   PRIVATE absl::strings Boost::headers CURL::libcurl Threads::Threads)

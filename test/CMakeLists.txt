@@ -49,3 +49,4 @@ target_link_libraries(cel_test PRIVATE gpuscale::cel)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)
 
 target_sources(gpu_test PRIVATE gpu/mig_config_test.cc)
+target_sources(kwok_test PRIVATE kwok/operator_test.cc kwok/topology_test.cc)
