@@ -15,6 +15,11 @@ gpuscale_library(kwok
     kubelet/node_keeper.cc
     kubelet/pod_runner.cc
     loose_nodes.cc
+    metrics/dcgm_collector.cc
+    metrics/dcgm_format.cc
+    metrics/dra_units.cc
+    metrics/plugin_units.cc
+    metrics/seating.cc
     operator/gpu_operator.cc
     operator/grant.cc
     operator/ledger.cc
@@ -23,4 +28,5 @@ gpuscale_library(kwok
     operator/topology_source.cc
     slice_publisher.cc
   USES gpu
+  PRIVATE prometheus-cpp::core
   PRIVATE absl::strings Boost::headers CURL::libcurl Threads::Threads)
