@@ -58,6 +58,15 @@ void Command::option(const Help& help, std::optional<std::int64_t>& value, std::
   describe(app_->add_option_function<std::string>(help.names, take), help);
 }
 
+void Command::optionalValue(const Help& help, std::optional<std::string>& value,
+                            const std::string& implied) const {
+  describe(app_->add_option_function<std::string>(
+               help.names, [&value](const std::string& text) { value = text; }),
+           help)
+      ->expected(0, 1)
+      ->default_str(implied);
+}
+
 void Command::choice(const Help& help, std::string& value,
                      const std::vector<std::string>& choices) const {
   describe(app_->add_option(help.names, value), help)

@@ -44,6 +44,9 @@ class Command {
   void option(const Help& help, std::vector<std::string>& values) const;
   void option(const Help& help, std::optional<std::int64_t>& value, std::int64_t min,
               std::int64_t max) const;
+  /// `--name[=VALUE]`: on its own, it gives `implied`.
+  void optionalValue(const Help& help, std::optional<std::string>& value,
+                     const std::string& implied) const;
   void choice(const Help& help, std::string& value, const std::vector<std::string>& choices) const;
   void flag(const std::string& name, const std::string& text, bool& value) const;
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "cli/shared_options.h"
 #include "daemon/daemon.h"
+#include "kwok/operator/gpu_operator.h"
 #include "provider/groups/reader.h"
 
 namespace gpuscale::cli {
@@ -46,6 +47,8 @@ void addServe(const Command& root) {
   daemon::Options& options = arguments->options;
   command.option({"-g,--groups", "FILE", "The node groups"}, arguments->groups);
   command.option({"--listen", "ADDR", "Where to serve gRPC"}, options.listen);
+  command.option({"--metrics-listen", "ADDR", "Where to serve DCGM metrics for the fake GPUs"},
+                 options.metricsListen);
   command.flag("--insecure",
                "Allow an address beyond loopback, though callers are not authenticated",
                options.insecure);
@@ -55,6 +58,9 @@ void addServe(const Command& root) {
   arguments->kubelet.addTo(command);
   command.flag("--no-priming", "Make no short-lived nodes to show cluster-autoscaler DRA devices",
                arguments->noPriming);
+  command.optionalValue({"--gpu-operator", "[NAMESPACE]",
+                         "Give fake GPUs to nodes that have fake-gpu-operator's labels"},
+                        options.operatorNamespace, kwok::kDefaultOperatorNamespace);
   command.flag("--autoscale", "Decide here, in place of cluster-autoscaler", arguments->autoscale);
   arguments->decisions.addTo(command, "best");
   command.onRun([arguments] { return run(*arguments); });

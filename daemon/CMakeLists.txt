@@ -1,3 +1,4 @@
 gpuscale_library(daemon
-  SOURCES daemon.cc
-  USES autoscaler)
+  SOURCES daemon.cc http_server.cc metrics.cc
+  USES autoscaler
+  PRIVATE civetweb::civetweb)

@@ -6,10 +6,13 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "daemon/metrics.h"
+#include "kube/names.h"
 #include "kwok/api/api_cluster.h"
 #include "kwok/cluster/memory_cluster.h"
 #include "kwok/kubelet/node_keeper.h"
 #include "kwok/kubelet/pod_runner.h"
+#include "kwok/operator/gpu_operator.h"
 #include "provider/grpc/server.h"
 
 namespace gpuscale::daemon {
@@ -21,6 +24,16 @@ void check(const Options& options, Warnings& warnings) {
         fmt::format("--listen: anyone who reaches {} can add and delete nodes; use a "
                     "loopback address, or give --insecure",
                     options.listen));
+  }
+  if (options.metricsListen && !provider::isLoopback(*options.metricsListen) && !options.insecure) {
+    throw InputError(
+        fmt::format("--metrics-listen: anyone who reaches {} can read the names of nodes and pods; "
+                    "use a loopback address, or give --insecure",
+                    *options.metricsListen));
+  }
+  if (options.operatorNamespace && !kube::isDnsLabel(*options.operatorNamespace)) {
+    throw InputError(fmt::format("--gpu-operator: expected a namespace of {}, got {}",
+                                 kube::kDnsLabelForm, quote(*options.operatorNamespace)));
   }
   if (options.provider.kubelet == kwok::KubeletMode::kKwok && !options.api) {
     throw InputError("--kubelet kwok needs a cluster: give --kubeconfig or --in-cluster");
@@ -67,6 +80,15 @@ void serve(Options options, Warnings& warnings) {
                  autoscaler::LoopOptions{
                      .settings = *options.autoscale, .narrator = log::info, .runsWhenIdle = true});
   }
+  std::optional<kwok::GpuOperator> gpuOperator;
+  if (options.operatorNamespace) {
+    gpuOperator.emplace(clock, *cluster, *options.operatorNamespace, log::warning);
+  }
+  // It comes before the gRPC server, which can't be destroyed without stop() if this throws.
+  std::optional<Metrics> metrics;
+  if (options.metricsListen) {
+    metrics.emplace(clock, *cluster, provider.groups(), *options.metricsListen, warnings);
+  }
 
   provider::Server server(clock, provider, options.listen);
   const auto stop = [&] { server.stop([&] { clock.stop(); }); };
@@ -77,6 +99,11 @@ void serve(Options options, Warnings& warnings) {
     if (!status.ok()) return stop();
     server.setReady();
     if (loop) loop->start();
+    if (gpuOperator) gpuOperator->start();
+    if (metrics) {
+      metrics->setReady();
+      log::info(fmt::format("metrics are at http://{}/metrics", metrics->address()));
+    }
     log::info(fmt::format("serving {} on {}, for {}",
                           counted(std::ssize(provider.pools()), "node group"), server.address(),
                           options.api ? options.api->server : "a cluster in memory"));

@@ -7,7 +7,8 @@
 #include "kwok/api/kubeconfig.h"
 #include "provider/provider.h"
 
-/// The provider, the kubelet stand-in and, if asked for, the loop, on the real clock.
+/// The provider, the kubelet stand-in and, if asked for, the loop, the fake GPU operator and the
+/// metrics, on the real clock.
 namespace gpuscale::daemon {
 
 struct Options {
@@ -17,11 +18,13 @@ struct Options {
   bool insecure = false;               ///< Allows an address beyond loopback.
   std::optional<kwok::ApiConfig> api;  ///< Empty: a cluster in memory.
   std::optional<autoscaler::Settings>
-      autoscale;  ///< Runs the loop, in place of cluster-autoscaler.
+      autoscale;                                 ///< Runs the loop, in place of cluster-autoscaler.
+  std::optional<std::string> operatorNamespace;  ///< Runs the fake GPU operator.
+  std::optional<std::string> metricsListen;      ///< Serves DCGM metrics.
 };
 
 /// Serves until SIGINT or SIGTERM, and leaves the nodes in place. Throws InputError for options
-/// that don't go together, and SystemError if the port or the cluster can't be had.
+/// that don't go together, and SystemError if a port or the cluster can't be had.
 void serve(Options options, Warnings& warnings);
 
 }  // namespace gpuscale::daemon

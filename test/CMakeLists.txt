@@ -48,5 +48,8 @@ gpuscale_test(e2e allocator_test.cc autoscaling_test.cc devices_test.cc nodes_te
 target_link_libraries(cel_test PRIVATE gpuscale::cel)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)
 
+gpuscale_test(daemon listener_test.cc metrics_test.cc)
+target_link_libraries(daemon_test PRIVATE gpuscale::daemon)
 target_sources(gpu_test PRIVATE gpu/mig_config_test.cc)
 target_sources(kwok_test PRIVATE kwok/operator_test.cc kwok/topology_test.cc)
+target_sources(e2e_test PRIVATE e2e/operator_test.cc)
