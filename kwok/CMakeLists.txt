@@ -28,5 +28,4 @@ gpuscale_library(kwok
     operator/topology_source.cc
     slice_publisher.cc
   USES gpu
-  PRIVATE prometheus-cpp::core
-  PRIVATE absl::strings Boost::headers CURL::libcurl Threads::Threads)
+  PRIVATE absl::strings Boost::headers CURL::libcurl prometheus-cpp::core Threads::Threads)

@@ -51,7 +51,7 @@ std::shared_ptr<kube::Node> makeFakeNode(const kube::Node& hardware, const std::
 /// Takes kwok's taint off the nodes among `objects`, to judge them as production would.
 void removeKwokTaint(kube::Manifests& objects);
 
-/// True for a node that gpuscale made. It changes no other.
+/// True for a node that gpuscale made. It changes no other, unless that opts in to the GpuOperator.
 bool isFake(const kube::Node& node);
 
 }  // namespace gpuscale::kwok

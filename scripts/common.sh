@@ -9,9 +9,13 @@ die() {
   exit 3
 }
 
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # install_packages PURPOSE...: installs what packages.txt lists for them and this machine lacks.
 install_packages() {
-  local purpose package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q)
+  local purpose package missing=() apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -q)
   if ! command -v dpkg-query >/dev/null; then
     echo "This is not Debian: see that the libraries of scripts/packages.txt are installed." >&2
     return
@@ -23,9 +27,19 @@ install_packages() {
   done <"$ROOT/scripts/packages.txt"
   ((${#missing[@]} > 0)) || return 0
   echo "Installing ${missing[*]}" >&2
-  ((EUID == 0)) || apt=(sudo "${apt[@]}")
   { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } \
     >&2 </dev/null || die "could not install the packages"
+}
+
+# unpack_program NAME: puts the program of the Debian package NAME on PATH, without installing the
+# package, which would start it as a service.
+unpack_program() {
+  local dir=$ROOT/build/programs/$1
+  PATH=$PATH:$dir/usr/bin
+  ! command -v "$1" >/dev/null || return 0
+  mkdir -p "$dir"
+  (cd "$dir" && { apt-get -q download "$1" || { as_root apt-get -q update && apt-get -q download "$1"; }; } &&
+    dpkg-deb --extract ./*.deb .) >&2 </dev/null || die "could not fetch $1"
 }
 
 # build PRESET [TARGET...]: builds into build/PRESET. It is silent if there is nothing to do, and

@@ -53,7 +53,7 @@ TEST_F(LiveProtobuf, TheApiServerReadsANodeAsItWasMeant) {
 
 TEST_F(LiveProtobuf, TheApiServerReadsSlicesAsTheyWereMeant) {
   std::map<std::string, std::string> sent;
-  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
     Random random(seed);
     const auto slice = randomSlice("node-" + std::to_string(seed), random);
     sent[slice->meta.name] = at(kube::encode(*slice), "spec");
