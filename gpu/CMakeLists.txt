@@ -9,5 +9,6 @@ gpuscale_library(gpu
     mig_config.cc
     node_devices.cc
     products.cc
+    volcano.cc
   USES kube
   PRIVATE OpenSSL::Crypto)

@@ -10,7 +10,7 @@
 namespace gpuscale::gpu {
 
 /// How a node offers its cards to pods.
-enum class Exposure : std::uint8_t { kDevicePlugin, kDra };
+enum class Exposure : std::uint8_t { kDevicePlugin, kDra, kVolcano, kVolcanoVgpu };
 
 enum class MigStrategy : std::uint8_t {
   kNone,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/integers.h"
+#include "gpu/volcano.h"
 
 namespace gpuscale::gpu {
 namespace {
@@ -116,6 +117,14 @@ std::string resourceName(Vendor vendor) {
 
 kube::ResourceList extendedResourcesOf(const Cards& cards) {
   if (cards.exposure == Exposure::kDra) return {};
+  const kube::Quantity memory(cards.count * cards.model.memoryMib);
+  if (cards.exposure == Exposure::kVolcano)
+    return {{kGpuNumber, kube::Quantity(cards.count)}, {kGpuMemory, memory}};
+  if (cards.exposure == Exposure::kVolcanoVgpu) {
+    return {{kVgpuNumber, kube::Quantity(cards.count * kDefaultSlotsPerCard)},
+            {kVgpuMemory, memory},
+            {kVgpuCores, kube::Quantity(cards.count * kCoresPerCard)}};
+  }
   const std::string whole = resourceName(cards.model.vendor);
   if (cards.migInstances.empty()) return {{whole, kube::Quantity(cards.count * cards.timeSlices)}};
   kube::ResourceList resources;

@@ -5,10 +5,13 @@ gpuscale_library(kube
     codec/codec.cc
     codec/node_codec.cc
     codec/parts.cc
+    codec/placement_codec.cc
     codec/pod_codec.cc
     codec/pod_spec_codec.cc
     codec/protobuf.cc
     codec/slice_codec.cc
+    codec/storage_codec.cc
+    codec/volcano_codec.cc
     codec/workload_codec.cc
     devices/layout.cc
     devices/slice.cc
@@ -24,5 +27,6 @@ gpuscale_library(kube
     string_map.cc
     taint.cc
     version.cc
+    volcano.cc
     workload.cc
   USES base proto)

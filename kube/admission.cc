@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "kube/node.h"
 #include "kube/small_kinds.h"
+#include "kube/volcano.h"
 #include "kube/workload.h"
 
 namespace gpuscale::kube {
@@ -91,6 +92,9 @@ void Admission::admit(Manifests& objects) {
       Pod& pod = *std::static_pointer_cast<Pod>(object);
       admitPod(pod);
       admitPodSpec(pod.spec, pod);
+    } else if (object->kind == Kind::kVolcanoJob) {
+      for (VolcanoJob::Task& task : std::static_pointer_cast<VolcanoJob>(object)->tasks)
+        admitPodSpec(task.pod.spec, *object);
     } else if (isWorkload(object->kind)) {
       PodSpecPtr& spec = std::static_pointer_cast<Workload>(object)->pod.spec;
       admitPodSpec(spec, *object);

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view kDra = "resource.k8s.io/v1";
 
 /// In the order of Kind.
-constexpr std::array<KindInfo, 16> kKinds = {{
+constexpr std::array<KindInfo, 21> kKinds = {{
     {Kind::kConfigMap, "ConfigMap", "v1", "configmaps", true},
     {Kind::kDaemonSet, "DaemonSet", "apps/v1", "daemonsets", true},
     {Kind::kDeployment, "Deployment", "apps/v1", "deployments", true},
@@ -17,8 +17,11 @@ constexpr std::array<KindInfo, 16> kKinds = {{
     {Kind::kJob, "Job", "batch/v1", "jobs", true},
     {Kind::kLease, "Lease", "coordination.k8s.io/v1", "leases", true},
     {Kind::kNode, "Node", "v1", "nodes", false},
+    {Kind::kPersistentVolume, "PersistentVolume", "v1", "persistentvolumes", false},
+    {Kind::kPersistentVolumeClaim, "PersistentVolumeClaim", "v1", "persistentvolumeclaims", true},
     {Kind::kPod, "Pod", "v1", "pods", true},
     {Kind::kPodDisruptionBudget, "PodDisruptionBudget", "policy/v1", "poddisruptionbudgets", true},
+    {Kind::kPodGroup, "PodGroup", "scheduling.volcano.sh/v1beta1", "podgroups", true},
     {Kind::kPriorityClass, "PriorityClass", "scheduling.k8s.io/v1", "priorityclasses", false},
     {Kind::kReplicaSet, "ReplicaSet", "apps/v1", "replicasets", true},
     {Kind::kReplicationController, "ReplicationController", "v1", "replicationcontrollers", true},
@@ -26,6 +29,8 @@ constexpr std::array<KindInfo, 16> kKinds = {{
     {Kind::kResourceClaimTemplate, "ResourceClaimTemplate", kDra, "resourceclaimtemplates", true},
     {Kind::kResourceSlice, "ResourceSlice", kDra, "resourceslices", false},
     {Kind::kStatefulSet, "StatefulSet", "apps/v1", "statefulsets", true},
+    {Kind::kStorageClass, "StorageClass", "storage.k8s.io/v1", "storageclasses", false},
+    {Kind::kVolcanoJob, "Job", "batch.volcano.sh/v1alpha1", "jobs", true},
 }};
 
 std::string_view groupOf(std::string_view apiVersion) {
@@ -46,9 +51,10 @@ std::span<const KindInfo> allKinds() {
 }
 
 std::optional<Kind> findKind(std::string_view apiVersion, std::string_view name) {
-  const auto* info = std::ranges::find(kKinds, name, &KindInfo::name);
-  if (info == kKinds.end() || groupOf(info->apiVersion) != groupOf(apiVersion)) return std::nullopt;
-  return info->kind;
+  const auto* info = std::ranges::find_if(kKinds, [&](const KindInfo& one) {
+    return one.name == name && groupOf(one.apiVersion) == groupOf(apiVersion);
+  });
+  return info == kKinds.end() ? std::nullopt : std::optional(info->kind);
 }
 
 std::string Key::toString() const {

@@ -23,8 +23,11 @@ enum class Kind : std::uint8_t {
   kJob,
   kLease,
   kNode,
+  kPersistentVolume,
+  kPersistentVolumeClaim,
   kPod,
   kPodDisruptionBudget,
+  kPodGroup,
   kPriorityClass,
   kReplicaSet,
   kReplicationController,
@@ -32,6 +35,8 @@ enum class Kind : std::uint8_t {
   kResourceClaimTemplate,
   kResourceSlice,
   kStatefulSet,
+  kStorageClass,
+  kVolcanoJob,
 };
 
 struct KindInfo {
@@ -48,6 +53,8 @@ std::span<const KindInfo> allKinds();
 
 /// Matches the API group too, since Volcano and others reuse names such as Job.
 std::optional<Kind> findKind(std::string_view apiVersion, std::string_view name);
+
+inline constexpr const char* kNamespaceNameLabel = "kubernetes.io/metadata.name";
 
 /// Names an object among those of its kind.
 struct Key {

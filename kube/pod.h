@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kube/object.h"
+#include "kube/placement.h"
 #include "kube/resources.h"
 #include "kube/selector.h"
 #include "kube/taint.h"
@@ -66,6 +67,13 @@ struct PodSpec {
   std::vector<NodeSelectorTerm> requiredAffinity;  ///< Any one must match. Empty asks nothing.
   std::vector<PreferredTerm> preferredAffinity;
   std::vector<Toleration> tolerations;
+  std::vector<AffinityTerm> podAffinity;
+  std::vector<AffinityTerm> podAntiAffinity;
+  std::vector<SpreadConstraint> spread;
+  std::vector<HostPort> hostPorts;  ///< Of all containers that keep running.
+  std::vector<PodVolume> volumes;
+  std::string schedulerName;  ///< Empty for the default one.
+  bool preempts = true;       ///< Its `preemptionPolicy` is not Never.
 
   std::string priorityClassName;
   std::optional<std::int32_t> priority;

@@ -52,6 +52,10 @@ std::optional<ObjectId> controllerIdOf(const Object& object) {
 
 ObjectId topOwnerOf(const Pod& pod, const FindWorkload& find) {
   const std::optional<ObjectId> id = controllerIdOf(pod);
+  const OwnerReference* owner = pod.controller();
+  if (owner != nullptr && findKind(owner->apiVersion, owner->kind) == Kind::kVolcanoJob) {
+    return {Kind::kVolcanoJob, {pod.meta.ns, owner->name}};
+  }
   if (!id) return idOf(pod);
   const WorkloadPtr controller = find(*id);
   return controller ? controllerIdOf(*controller).value_or(*id) : *id;

@@ -4,9 +4,24 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "gpu/device_plugin.h"
+#include "gpu/volcano.h"
 #include "kube/names.h"
 
 namespace gpuscale::kwok {
+
+namespace {
+
+/// What Volcano's vGPU plugin does for a node that has its resources.
+void registerVgpus(kube::Node& node) {
+  if (!node.capacity.contains(gpu::kVgpuNumber)) return;
+  const std::string_view product = node.meta.labels.get(gpu::kProductLabel);
+  node.meta.annotations.set(
+      gpu::kVgpuRegisterAnnotation,
+      gpu::registerVgpus(node.meta.name, node.capacity, product.empty() ? "GPU" : product));
+}
+
+}  // namespace
 
 void addNodeDefaults(kube::Node& hardware) {
   using kube::Quantity;
@@ -37,6 +52,7 @@ std::shared_ptr<kube::Node> makeFakeNode(const kube::Node& hardware, const std::
   node->meta.labels.set(kube::kHostnameLabel, name);
   node->providerId = std::move(providerId);
   node->kubeletVersion = 'v' + style.kubeVersion.toString() + ".0";
+  registerVgpus(*node);
   if (style.kwokTaint && !node->hasTaint(kKwokKey)) {
     node->taints.push_back({kKwokKey, "fake", kube::kNoSchedule});
   }

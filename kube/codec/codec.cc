@@ -133,6 +133,16 @@ auto withStructOf(Kind kind, const Use& use) {
       return use(std::type_identity<ResourceClaimTemplate>());
     case Kind::kResourceSlice:
       return use(std::type_identity<ResourceSlice>());
+    case Kind::kPersistentVolume:
+      return use(std::type_identity<PersistentVolume>());
+    case Kind::kPersistentVolumeClaim:
+      return use(std::type_identity<PersistentVolumeClaim>());
+    case Kind::kStorageClass:
+      return use(std::type_identity<StorageClass>());
+    case Kind::kPodGroup:
+      return use(std::type_identity<PodGroup>());
+    case Kind::kVolcanoJob:
+      return use(std::type_identity<VolcanoJob>());
     case Kind::kDaemonSet:
     case Kind::kDeployment:
     case Kind::kJob:

@@ -6,11 +6,16 @@
 #include "kube/disruption_budget.h"
 #include "kube/node.h"
 #include "kube/pod.h"
+#include "kube/storage.h"
+#include "kube/volcano.h"
 #include "kube/workload.h"
 
 /// What the codecs of this folder share. Each `decodeBody` and `encodeBody` handles all of an
 /// object but its apiVersion, kind and metadata.
 namespace gpuscale::kube {
+
+inline constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
+inline constexpr const char* kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
 Value encodeResources(const ResourceList& resources);
 Value encodeStringMap(const StringMap& map);
@@ -47,6 +52,18 @@ void warnIfPresent(const Field& field, std::string_view what);
 std::shared_ptr<PodSpec> decodePodSpec(const Field& field);
 Value encodePodSpec(const PodSpec& spec, const std::string& nodeName);
 
+PodTemplate decodePodTemplate(const Field& field);
+Value encodePodTemplate(const PodTemplate& pod);
+
+/// A spec's pod affinity, topology spread, host ports and volumes. The ports are written apart.
+void decodePlacement(const Field& field, PodSpec& spec);
+void encodePlacement(const PodSpec& spec, Value& out);
+Value encodeHostPorts(const std::vector<HostPort>& ports);
+PodVolume decodeVolumeTemplate(const Field& field, const std::string& name,
+                               PodVolume::Source source);
+/// Its `spec`.
+Value encodeVolumeTemplate(const PodVolume& volume);
+
 void decodeBody(const Field& field, Node& node);
 void encodeBody(const Node& node, Value& out);
 void decodeBody(const Field& field, Pod& pod);
@@ -61,5 +78,15 @@ void decodeBody(const Field& field, ResourceClaim& claim);
 void encodeBody(const ResourceClaim& claim, Value& out);
 void decodeBody(const Field& field, ResourceClaimTemplate& claimTemplate);
 void encodeBody(const ResourceClaimTemplate& claimTemplate, Value& out);
+void decodeBody(const Field& field, PersistentVolume& volume);
+void encodeBody(const PersistentVolume& volume, Value& out);
+void decodeBody(const Field& field, PersistentVolumeClaim& claim);
+void encodeBody(const PersistentVolumeClaim& claim, Value& out);
+void decodeBody(const Field& field, StorageClass& storageClass);
+void encodeBody(const StorageClass& storageClass, Value& out);
+void decodeBody(const Field& field, PodGroup& group);
+void encodeBody(const PodGroup& group, Value& out);
+void decodeBody(const Field& field, VolcanoJob& job);
+void encodeBody(const VolcanoJob& job, Value& out);
 
 }  // namespace gpuscale::kube

@@ -8,18 +8,11 @@
 namespace gpuscale::kube {
 namespace {
 
-constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
-constexpr const char* kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
-
 ResourceRequirements decodeRequirementsOfResources(const Field& field) {
   field.warnOfKeysOtherThan({"requests", "limits", "claims"});
   ResourceRequirements resources{decodeResources(field["requests"]),
                                  decodeResources(field["limits"])};
   for (const auto& [name, limit] : resources.limits) {
-    if (name.starts_with("volcano.sh/") && name != "volcano.sh/gpu-number") {
-      field["limits"][name].warn(
-          fmt::format("{} is fitted to a node's total; its single cards are not modelled", name));
-    }
     const auto request = resources.requests.find(name);
     if (request == resources.requests.end() || request->second == limit) continue;
     if (isExtendedResource(name) || request->second > limit) {
@@ -124,23 +117,6 @@ Value encodeAffinity(const PodSpec& spec) {
   return Value::map({{"nodeAffinity", affinity}}).withoutEmpty();
 }
 
-bool isLocal(const Field& volume) {
-  const Field emptyDir = volume["emptyDir"];
-  return volume["hostPath"] || (emptyDir && emptyDir["medium"].stringOr("") != "Memory");
-}
-
-void warnOfHostPorts(const Field& spec) {
-  const bool hostNetwork = spec["hostNetwork"].booleanOr(false);
-  for (const char* list : {"containers", "initContainers"}) {
-    for (const Field& container : spec[list].items()) {
-      for (const Field& port : container["ports"].items()) {
-        if (hostNetwork) warnIfPresent(port["containerPort"], "a port of a hostNetwork pod");
-        if (port["hostPort"].integerOr(0) != 0) warnIfPresent(port["hostPort"], "hostPort");
-      }
-    }
-  }
-}
-
 void warnOfWhatIsNotModelled(const Field& pod) {
   const Field spec = pod["spec"];
   spec.warnOfKeysOtherThan({"containers",
@@ -184,29 +160,11 @@ void warnOfWhatIsNotModelled(const Field& pod) {
                             "tolerations",
                             "topologySpreadConstraints",
                             "volumes"});
-  for (const char* key : {"podAffinity", "podAntiAffinity"}) {
-    warnIfPresent(spec["affinity"][key], key);
-  }
-  for (const char* key : {"topologySpreadConstraints", "activeDeadlineSeconds"}) {
-    warnIfPresent(spec[key], key);
-  }
+  warnIfPresent(spec["activeDeadlineSeconds"], "activeDeadlineSeconds");
   // A pod that a cluster has admitted already carries what its RuntimeClass adds.
   if (!pod["metadata"]["uid"]) warnIfPresent(spec["runtimeClassName"], "runtimeClassName");
-  warnOfHostPorts(spec);
-  for (const Field& volume : spec["volumes"].items()) {
-    for (const char* key : {"persistentVolumeClaim", "ephemeral"}) {
-      warnIfPresent(volume[key], fmt::format("the zone of a volume ({})", key));
-    }
-  }
-  if (const Field name = spec["schedulerName"];
-      name.hasContent() && name.string() != "default-scheduler") {
-    name.warn(fmt::format("schedulerName {} is not modelled; the default scheduler's rules apply",
-                          quote(name.string())));
-  }
-  for (const char* key :
-       {"scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-min-member"}) {
-    warnIfPresent(pod["metadata"]["annotations"][key], fmt::format("a gang ({})", key));
-  }
+  warnIfPresent(pod["metadata"]["annotations"]["volcano.sh/vgpu-podgroup-policy"],
+                "vgpu-podgroup-policy");
 }
 
 }  // namespace
@@ -236,9 +194,10 @@ std::shared_ptr<PodSpec> decodePodSpec(const Field& field) {
   }
   pod->gated = spec["schedulingGates"].hasContent();
   if (pod->gated) spec["schedulingGates"].warn("pods with schedulingGates are never scheduled");
-  for (const Field& volume : spec["volumes"].items()) {
-    if (isLocal(volume)) pod->localVolumes.push_back(volume["name"].stringOr(""));
-  }
+  decodePlacement(spec, *pod);
+  pod->schedulerName = spec["schedulerName"].stringOr("");
+  if (pod->schedulerName == "default-scheduler") pod->schedulerName.clear();
+  pod->preempts = spec["preemptionPolicy"].oneOf({"", "PreemptLowerPriority", "Never"}) != "Never";
   pod->readinessGates =
       spec["readinessGates"].each([](const Field& gate) { return gate["conditionType"].string(); });
   pod->terminationGracePeriod =
@@ -253,27 +212,32 @@ Value encodePodSpec(const PodSpec& spec, const std::string& nodeName) {
   const auto encodeGate = [](const std::string& type) {
     return Value::map({{"conditionType", type}});
   };
-  const auto encodeVolume = [](const std::string& name) {
-    return Value::map({{"name", name}, {"emptyDir", Value::map()}});
-  };
+  Value containers = Value::list();
+  for (const Container& container : spec.containers) {
+    Value encoded = encodeContainer(container);
+    if (containers.items().empty()) encoded.add("ports", encodeHostPorts(spec.hostPorts));
+    containers.push(std::move(encoded).withoutEmpty());
+  }
   const Value gates = Value::list({Value::map({{"name", "gpuscale/gate"}})});
-  return Value::map({{"containers", Value::listOf(spec.containers, encodeContainer)},
-                     {"initContainers", Value::listOf(spec.initContainers, encodeContainer)},
-                     {"resources", encodeRequirementsOfResources(spec.resources)},
-                     {"overhead", encodeResources(spec.overhead)},
-                     {"resourceClaims", Value::listOf(spec.claims, encodePodClaim)},
-                     {"nodeName", nodeName},
-                     {"nodeSelector", nodeSelector},
-                     {"affinity", encodeAffinity(spec)},
-                     {"tolerations", Value::listOf(spec.tolerations, encodeToleration)},
-                     {"priorityClassName", spec.priorityClassName},
-                     {"priority", spec.priority},
-                     {"schedulingGates", spec.gated ? gates : Value()},
-                     {"volumes", Value::listOf(spec.localVolumes, encodeVolume)},
-                     {"readinessGates", Value::listOf(spec.readinessGates, encodeGate)},
-                     {"terminationGracePeriodSeconds",
-                      spec.terminationGracePeriod / std::chrono::seconds(1)}})
-      .withoutEmpty();
+  Value out = Value::map(
+      {{"containers", containers},
+       {"initContainers", Value::listOf(spec.initContainers, encodeContainer)},
+       {"resources", encodeRequirementsOfResources(spec.resources)},
+       {"overhead", encodeResources(spec.overhead)},
+       {"resourceClaims", Value::listOf(spec.claims, encodePodClaim)},
+       {"nodeName", nodeName},
+       {"nodeSelector", nodeSelector},
+       {"affinity", encodeAffinity(spec)},
+       {"tolerations", Value::listOf(spec.tolerations, encodeToleration)},
+       {"priorityClassName", spec.priorityClassName},
+       {"priority", spec.priority},
+       {"schedulingGates", spec.gated ? gates : Value()},
+       {"schedulerName", spec.schedulerName},
+       {"preemptionPolicy", spec.preempts ? "" : "Never"},
+       {"readinessGates", Value::listOf(spec.readinessGates, encodeGate)},
+       {"terminationGracePeriodSeconds", spec.terminationGracePeriod / std::chrono::seconds(1)}});
+  encodePlacement(spec, out);
+  return std::move(out).withoutEmpty();
 }
 
 }  // namespace gpuscale::kube

@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include "kube/codec/parts.h"
 
 namespace gpuscale::kube {
@@ -41,14 +43,46 @@ void decodeJob(const Field& field, Workload& job) {
   }
 }
 
+void addVolumeTemplates(const Field& list, PodTemplate& pod) {
+  const auto spec = copyOf(*pod.spec);
+  for (const Field& entry : list.items()) {
+    spec->volumes.push_back(decodeVolumeTemplate(entry, entry["metadata"]["name"].string(),
+                                                 PodVolume::Source::kStatefulSet));
+  }
+  pod.spec = spec;
+}
+
+Value encodeVolumeTemplates(const PodSpec& spec) {
+  Value list = Value::list();
+  for (const PodVolume& volume : spec.volumes) {
+    if (volume.source != PodVolume::Source::kStatefulSet) continue;
+    list.push(Value::map({{"metadata", Value::map({{"name", volume.name}})},
+                          {"spec", encodeVolumeTemplate(volume)}}));
+  }
+  return list;
+}
+
 }  // namespace
+
+PodTemplate decodePodTemplate(const Field& field) {
+  const Field pod = field.required("a pod template");
+  return {decodeStringMap(pod["metadata"]["labels"]),
+          decodeStringMap(pod["metadata"]["annotations"]), decodePodSpec(pod),
+          pod["spec"]["nodeName"].stringOr("")};
+}
+
+Value encodePodTemplate(const PodTemplate& pod) {
+  const Value metadata = Value::map(
+      {{"labels", encodeStringMap(pod.labels)}, {"annotations", encodeStringMap(pod.annotations)}});
+  return Value::map({{"metadata", metadata}, {"spec", encodePodSpec(*pod.spec, pod.nodeName)}});
+}
 
 void decodeBody(const Field& field, Workload& workload) {
   const Field spec = field["spec"];
-  const Field pod = spec["template"].required("a pod template");
-  workload.pod = {decodeStringMap(pod["metadata"]["labels"]),
-                  decodeStringMap(pod["metadata"]["annotations"]), decodePodSpec(pod),
-                  pod["spec"]["nodeName"].stringOr("")};
+  workload.pod = decodePodTemplate(spec["template"]);
+  for (const Field& holder : {field, spec["template"]}) {
+    std::ignore = holder["metadata"]["annotations"][kMinMemberAnnotation].integerOr(1);
+  }
   if (const Field queue = field["metadata"]["labels"][kKueueQueueLabel]) {
     queue.warn("Kueue's quotas are not modelled; a queued workload counts as admitted");
   }
@@ -74,18 +108,18 @@ void decodeBody(const Field& field, Workload& workload) {
   if (spec["minReadySeconds"].integerOr(0) > 0) {
     warnIfPresent(spec["minReadySeconds"], "minReadySeconds");
   }
-  warnIfPresent(spec["volumeClaimTemplates"], "the zone of a volume (volumeClaimTemplates)");
+  if (const Field list = spec["volumeClaimTemplates"]) addVolumeTemplates(list, workload.pod);
 }
 
 void encodeBody(const Workload& workload, Value& out) {
   const Value labels = encodeStringMap(workload.pod.labels);
-  Value podSpec = encodePodSpec(*workload.pod.spec, workload.pod.nodeName);
+  Value pod = encodePodTemplate(workload.pod);
   Value spec = Value::map();
   if (workload.kind == Kind::kJob) {
     spec = Value::map({{"parallelism", workload.replicas},
                        {"completions", workload.completions},
                        {"suspend", workload.suspended}});
-    podSpec.add("restartPolicy", "Never");
+    pod.entry("spec").add("restartPolicy", "Never");
   } else {
     const bool isLegacy = workload.kind == Kind::kReplicationController;
     spec.add("selector", isLegacy ? labels : Value::map({{"matchLabels", labels}}));
@@ -102,9 +136,8 @@ void encodeBody(const Workload& workload, Value& out) {
     spec.add("strategy", Value::map({{"rollingUpdate", rolling}}));
   }
   if (!workload.startsInOrder) spec.add("podManagementPolicy", "Parallel");
-  const Value metadata =
-      Value::map({{"labels", labels}, {"annotations", encodeStringMap(workload.pod.annotations)}});
-  spec.add("template", Value::map({{"metadata", metadata}, {"spec", podSpec}}));
+  spec.add("volumeClaimTemplates", encodeVolumeTemplates(*workload.pod.spec));
+  spec.add("template", std::move(pod));
   out.add("spec", std::move(spec).withoutEmpty());
 }
 

@@ -10,7 +10,6 @@
 #include "gpu/dra_driver.h"
 #include "kube/codec/codec.h"
 #include "kube/names.h"
-#include "provider/groups/reader.h"
 
 namespace gpuscale::provider {
 namespace {
@@ -48,7 +47,11 @@ gpu::Model decodeModel(const Field& field) {
 
 Exposure decodeExposure(const Field& field, const gpu::Model& model) {
   const std::string name = field.oneOf({"", "device-plugin", "dra", "volcano", "volcano-vgpu"});
-  if (name.starts_with("volcano")) refuseUnsupported(field, name);
+  if (name.starts_with("volcano")) {
+    if (model.vendor != gpu::Vendor::kNvidia)
+      field.fail("Volcano's device plugins offer only NVIDIA's cards");
+    return name == "volcano" ? Exposure::kVolcano : Exposure::kVolcanoVgpu;
+  }
   if (name != "dra") return Exposure::kDevicePlugin;
   if (gpu::draDriverOf(model.vendor).empty()) {
     field.fail(
@@ -113,6 +116,12 @@ gpu::Cards decodeCards(const Field& field) {
   decodeMig(field["mig"], cards);
   const Field slices = field["timeSlices"];
   cards.timeSlices = slices.integerOr(1, 1, 1024);
+  const bool isVolcanos =
+      cards.exposure == Exposure::kVolcano || cards.exposure == Exposure::kVolcanoVgpu;
+  if (isVolcanos && (cards.timeSlices > 1 || !cards.migInstances.empty())) {
+    field["expose"].fail(
+        "Volcano shares whole cards by itself; expected no timeSlices and no MIG profiles");
+  }
   if (cards.timeSlices > 1 && cards.exposure == Exposure::kDra) {
     slices.fail(
         "only the device plugin makes replicas; under DRA, pods share a card by naming one "
