@@ -31,6 +31,8 @@ void ClusterState::apply(const kube::ObjectPtr& before, const kube::ObjectPtr& a
     store(guardians_.budgets, object.key(), kube::as<kube::PodDisruptionBudget>(after));
   } else if (kube::isDeviceKind(object.kind)) {
     snapshot_.updateDevices(before, after);
+  } else if (std::ranges::count(kube::kStorageKinds, object.kind) > 0) {
+    snapshot_.updateStorage(before, after);
   } else if (kube::isWorkload(object.kind)) {
     store(guardians_.controllers, kube::idOf(object), kube::as<kube::Workload>(after));
   }

@@ -1,5 +1,6 @@
 gpuscale_library(estimator
   SOURCES
+    cards/card_room.cc
     devices/allocator.cc
     devices/classes.cc
     devices/device_book.cc
@@ -18,5 +19,8 @@ gpuscale_library(estimator
     scale_up.cc
     shape.cc
     snapshot.cc
+    topology/census.cc
+    topology/gate.cc
+    topology/volume_book.cc
   USES cel gpu
   PUBLIC absl::inlined_vector)

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "estimator/cards/card_room.h"
 #include "estimator/devices/explain.h"
 
 namespace gpuscale::estimator {
@@ -14,11 +15,18 @@ bool passesCordon(const kube::Node& node, const kube::PodSpec& spec) {
                                                                    .effect = kube::kNoSchedule});
 }
 
-bool passesAffinity(const kube::Node& node, const kube::PodSpec& spec) {
-  return spec.requiredAffinity.empty() ||
-         std::ranges::any_of(spec.requiredAffinity, [&](const kube::NodeSelectorTerm& term) {
+using Terms = std::vector<kube::NodeSelectorTerm>;
+
+bool passes(const kube::Node& node, const Terms& terms) {
+  return terms.empty() || std::ranges::any_of(terms, [&](const kube::NodeSelectorTerm& term) {
            return term.matches(node.meta.name, node.meta.labels);
          });
+}
+
+std::string describe(const Terms& terms) {
+  std::vector<std::string> texts;
+  std::ranges::transform(terms, std::back_inserter(texts), &kube::NodeSelectorTerm::toString);
+  return fmt::format("{}", fmt::join(texts, ", or "));
 }
 
 std::string describeShortage(const NodeState& fresh, const Request& request,
@@ -35,7 +43,17 @@ std::string describeShortage(const NodeState& fresh, const Request& request,
 bool admits(const kube::Node& node, const kube::PodSpec& spec) {
   return passesCordon(node, spec) &&
          kube::firstRepelling(node.taints, spec.tolerations) == nullptr &&
-         kube::matches(spec.nodeSelector, node.meta.labels) && passesAffinity(node, spec);
+         matchesLabels(node, spec);
+}
+
+bool admits(const kube::Node& node, const Shape& shape) {
+  return admits(node, *shape.spec) &&
+         std::ranges::all_of(shape.volumes,
+                             [&](const VolumeNeed& volume) { return passes(node, volume.nodes); });
+}
+
+bool matchesLabels(const kube::Node& node, const kube::PodSpec& spec) {
+  return kube::matches(spec.nodeSelector, node.meta.labels) && passes(node, spec.requiredAffinity);
 }
 
 std::string whyNot(const NodeState& fresh, const Shape& shape, const ResourceTable& resources) {
@@ -46,6 +64,11 @@ std::string whyNot(const NodeState& fresh, const Shape& shape, const ResourceTab
     if (request.amount <= fresh.room.free(request.resource)) continue;
     if (fresh.room.isServedByDevices(shape, request.resource)) continue;
     reasons.push_back(describeShortage(fresh, request, resources.nameOf(request.resource)));
+  }
+  if (const CardRoomPtr& cards = fresh.room.cards(); reasons.empty() && cards && shape.cards &&
+                                                     cards->serves(*shape.cards) &&
+                                                     cards->capacityFor(*shape.cards, 1) == 0) {
+    reasons.push_back(cards->whyNot(*shape.cards));
   }
   if (std::string reason = whyNoDevices(fresh.room.devices().get(), shape); !reason.empty()) {
     reasons.push_back(std::move(reason));
@@ -60,11 +83,11 @@ std::string whyNot(const NodeState& fresh, const Shape& shape, const ResourceTab
     reasons.push_back(fmt::format("nodeSelector: needs {}, a node has {}", requirement.toString(),
                                   value != nullptr ? *value : "no such label"));
   }
-  if (!passesAffinity(node, spec)) {
-    std::vector<std::string> terms;
-    std::ranges::transform(spec.requiredAffinity, std::back_inserter(terms),
-                           &kube::NodeSelectorTerm::toString);
-    reasons.push_back(fmt::format("nodeAffinity: needs {}", fmt::join(terms, ", or ")));
+  if (!passes(node, spec.requiredAffinity))
+    reasons.push_back("nodeAffinity: needs " + describe(spec.requiredAffinity));
+  for (const VolumeNeed& volume : shape.volumes) {
+    if (!passes(node, volume.nodes))
+      reasons.push_back(fmt::format("volume {}: needs {}", volume.name, describe(volume.nodes)));
   }
   return fmt::format("{}", fmt::join(reasons, "; "));
 }

@@ -1,10 +1,12 @@
 #include "estimator/packer.h"
 
 #include <algorithm>
-#include <map>
+#include <deque>
 
 #include "base/integers.h"
 #include "estimator/filters.h"
+#include "estimator/topology/gate.h"
+#include "estimator/topology/homes.h"
 
 namespace gpuscale::estimator {
 namespace {
@@ -31,63 +33,153 @@ std::vector<std::size_t> inPackingOrder(const NodeState& fresh, std::span<const 
   return order;
 }
 
-/// The new node that each shared claim is in use on.
-class Homes {
+/// Packs pods that care for nothing but room. Neighbouring nodes that hold the same are kept as one
+/// run, and a shape adds at most three runs, so the cost does not grow with the number of nodes.
+class RunPacker {
  public:
-  [[nodiscard]] std::optional<std::size_t> of(const Shape& shape) const {
-    std::optional<std::size_t> home;
-    for (const ClaimNeed& need : shape.claims) {
-      const auto found = need.shared ? nodes_.find(*need.shared) : nodes_.end();
-      if (found != nodes_.end())
-        home = home.value_or(found->second) == found->second ? found->second : Snapshot::kNowhere;
-    }
-    return home;
-  }
+  RunPacker(const NodeState& fresh, std::int64_t maxNodes) : fresh_(&fresh), maxNodes_(maxNodes) {}
 
-  void settle(const Shape& shape, std::size_t node) {
-    for (const ClaimNeed& need : shape.claims) {
-      if (need.shared) nodes_[*need.shared] = node;
+  [[nodiscard]] std::int64_t nodes() const { return nodes_; }
+
+  std::vector<Share> pack(const Demand& pods) {
+    std::vector<Share> shares = deal(pods);
+    const std::int64_t perNode = fresh_->room.capacityFor(*pods.shape, pods.count);
+    std::int64_t left = pods.count - totalOf(shares);
+    while (left > 0 && nodes_ < maxNodes_) {
+      const std::int64_t count = std::min(left, perNode);
+      const std::int64_t size = std::min(left / count, maxNodes_ - nodes_);
+      Run& run = storage_.emplace_back(Run{fresh_->room, nodes_, size});
+      runs_.push_back(&run);
+      shares.push_back(fill(run, *pods.shape, count));
+      nodes_ += size;
+      left -= count * size;
     }
+    return shares;
   }
 
  private:
-  std::map<kube::Key, std::size_t> nodes_;
+  struct Run {
+    Room room;
+    std::int64_t first;
+    std::int64_t size;
+  };
+
+  static Share fill(Run& run, const Shape& shape, std::int64_t count) {
+    return {static_cast<std::size_t>(run.first), count, run.room.take(shape, count), run.size};
+  }
+
+  std::vector<Share> deal(const Demand& pods) {
+    std::vector<Share> shares;  // Their `node` is the place of a run, until they are filled.
+    std::int64_t nodes = 0;
+    std::size_t at = next_ < runs_.size() ? next_ : 0;
+    for (std::size_t seen = 0; seen < runs_.size() && nodes < pods.count; ++seen) {
+      if (const std::int64_t capacity = runs_[at]->room.capacityFor(*pods.shape, pods.count);
+          capacity > 0) {
+        shares.push_back({at, capacity, {}, runs_[at]->size});
+        nodes += runs_[at]->size;
+      }
+      if (++at == runs_.size()) at = 0;
+    }
+    if (shares.empty()) return shares;
+
+    const std::size_t last = playRounds(pods.count, shares);
+    const std::size_t cut = shares[last].node;
+    next_ = cut + 1;
+    if (Run& run = *runs_[cut]; shares[last].nodes < run.size) {
+      storage_.push_back({run.room, run.first + shares[last].nodes, run.size - shares[last].nodes});
+      run.size = shares[last].nodes;
+      runs_.insert(runs_.begin() + static_cast<std::ptrdiff_t>(next_), &storage_.back());
+      for (std::size_t i = 0; i < shares.size(); ++i) {
+        if (shares[i].node >= cut && i != last) ++shares[i].node;
+      }
+    }
+    for (Share& share : shares) share = fill(*runs_[share.node], *pods.shape, share.count);
+    return shares;
+  }
+
+  const NodeState* fresh_;
+  std::int64_t maxNodes_;
+  std::int64_t nodes_ = 0;
+  std::deque<Run> storage_;
+  std::vector<Run*> runs_;
+  std::size_t next_ = 0;
 };
+
+/// Packs node by node, for pods that are tied to each other or to those of the cluster.
+class TiedPacker {
+ public:
+  TiedPacker(const Snapshot& cluster, const NodeState& fresh, std::int64_t maxNodes)
+      : fresh_(&fresh), maxNodes_(maxNodes), site_(cluster), first_(site_.size()) {}
+
+  [[nodiscard]] std::int64_t nodes() const { return std::ssize(rooms_); }
+
+  std::vector<Share> pack(const Demand& pods) {
+    const Shape& shape = *pods.shape;
+    Gate gate(site_, shape);
+    std::vector<Share> shares;
+    std::int64_t left = pods.count;
+    const auto put = [&](Share share) {
+      share.grants = rooms_[share.node].take(shape, share.count);
+      site_.addPods(shape, first_ + share.node, share.count);
+      homes_.settle(shape, share.node);
+      left -= share.count;
+      shares.push_back(std::move(share));
+    };
+    const auto deal = [&] {
+      const auto capacityOf = [&](std::size_t node) {
+        return rooms_[node].capacityFor(shape, left);
+      };
+      for (Share& share : dealer_.deal({left, homes_.of(shape), shape.sharesClaims, &gate, first_},
+                                       rooms_.size(), capacityOf))
+        put(std::move(share));
+    };
+
+    deal();
+    const std::int64_t perNode = fresh_->room.capacityFor(shape, pods.count);
+    while (left > 0 && nodes() < maxNodes_ && !homes_.of(shape) &&
+           gate.allowanceOnNew(*fresh_) > 0) {
+      const NodeId id = site_.addNode(*fresh_);
+      gate.addNode(id, *fresh_);
+      rooms_.push_back(fresh_->room);
+      const std::int64_t floor = gate.floor();
+      const std::int64_t count = std::min({left, perNode, gate.allowance(id)});
+      gate.addPods(id, count);
+      put({rooms_.size() - 1, count});
+      // The newest node has room, and only a spread holds it back. The others get their turn.
+      if (left > 0 && count < perNode && gate.floor() != floor) deal();
+    }
+    return shares;
+  }
+
+ private:
+  const NodeState* fresh_;
+  std::int64_t maxNodes_;
+  Site site_;
+  NodeId first_;
+  std::vector<Room> rooms_;
+  RoundRobin dealer_;
+  Homes homes_;
+};
+
+template <typename Packer>
+Packing packWith(Packer packer, std::span<const Demand> demands,
+                 const std::vector<std::size_t>& order) {
+  Packing packing;
+  packing.shares.resize(demands.size());
+  for (const std::size_t index : order) packing.shares[index] = packer.pack(demands[index]);
+  packing.nodes = packer.nodes();
+  return packing;
+}
 
 }  // namespace
 
-Packing packLikeAutoscaler(const NodeState& fresh, std::span<const Demand> demands,
-                           std::int64_t maxNodes) {
-  Packing packing;
-  packing.shares.resize(demands.size());
-  std::vector<Room> rooms;
-  RoundRobin dealer;
-  Homes homes;
-  for (const std::size_t index : inPackingOrder(fresh, demands)) {
-    const Demand& pods = demands[index];
-    const Shape& shape = *pods.shape;
-    std::vector<Share>& shares = packing.shares[index];
-    shares = dealer.deal(pods, homes.of(shape), rooms.size(), [&](std::size_t node) {
-      return rooms[node].capacityFor(shape, pods.count);
-    });
-    std::int64_t mostNodes = maxNodes;
-    if (shape.sharesClaims) {
-      mostNodes =
-          shares.empty() && !homes.of(shape) ? std::min(maxNodes, std::ssize(rooms) + 1) : 0;
-    }
-    const std::int64_t perNode = fresh.room.capacityFor(shape, pods.count);
-    std::int64_t left = pods.count - totalOf(shares);
-    for (; left > 0 && std::ssize(rooms) < mostNodes; left -= shares.back().count) {
-      shares.push_back({rooms.size(), std::min(left, perNode)});
-      rooms.push_back(fresh.room);
-    }
-    for (Share& share : shares) {
-      share.grants = rooms[share.node].take(shape, share.count);
-      homes.settle(shape, share.node);
-    }
-  }
-  packing.nodes = std::ssize(rooms);
-  return packing;
+Packing packLikeAutoscaler(const Snapshot& cluster, const NodeState& fresh,
+                           std::span<const Demand> demands, std::int64_t maxNodes) {
+  const std::vector<std::size_t> order = inPackingOrder(fresh, demands);
+  const bool areTied =
+      std::ranges::any_of(order, [&](std::size_t i) { return demands[i].shape->isTied(); });
+  return areTied ? packWith(TiedPacker(cluster, fresh, maxNodes), demands, order)
+                 : packWith(RunPacker(fresh, maxNodes), demands, order);
 }
 
 }  // namespace gpuscale::estimator

@@ -19,11 +19,12 @@ struct Packing {
 ///
 /// Shapes go in descending order of their share of a node's cpu plus their share of its memory;
 /// GPUs play no part in that order. Each shape is first dealt to the nodes added so far, and then
-/// fills new ones. The cost is shapes times nodes, whatever the number of pods.
+/// fills new ones. `cluster` matters only to pods that are tied to others; without those, the cost
+/// is the square of the number of shapes, whatever the number of pods.
 ///
 /// Where cluster-autoscaler's order is random, this one is fixed, and does not depend on the order
 /// of `demands`.
-Packing packLikeAutoscaler(const NodeState& fresh, std::span<const Demand> demands,
-                           std::int64_t maxNodes);
+Packing packLikeAutoscaler(const Snapshot& cluster, const NodeState& fresh,
+                           std::span<const Demand> demands, std::int64_t maxNodes);
 
 }  // namespace gpuscale::estimator

@@ -1,5 +1,6 @@
 #include "estimator/pending_pods.h"
 
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
@@ -23,6 +24,7 @@ void PendingPods::update(const kube::PodPtr& before, const kube::PodPtr& after) 
   // Held from the start, so that a batch of one keeps its shape and its rank.
   const ShapePtr shape = after ? snapshot_->shapeOf(*after) : nullptr;
   if (before) {
+    withVolumes_ -= before->spec->volumes.empty() ? 0 : 1;
     const auto known = ranks_.extract(before.get());
     const auto batch =
         batches_.find(known ? known.mapped() : rankOf(*snapshot_->shapes().shapeOf(before->spec)));
@@ -35,17 +37,26 @@ void PendingPods::update(const kube::PodPtr& before, const kube::PodPtr& after) 
     Batch& batch = batches_[rankOf(*shape)];
     batch.shape = shape;
     batch.pods.insert(after);
-    if (shape->hasClaims) ranks_[after.get()] = rankOf(*shape);
+    withVolumes_ += after->spec->volumes.empty() ? 0 : 1;
+    if (shape->plain) ranks_[after.get()] = rankOf(*shape);
   }
 }
 
 const PendingPods::Batches& PendingPods::batches() {
-  const std::uint64_t version = snapshot_->devices().version();
-  if (std::exchange(claimsVersion_, version) == version) return batches_;
+  const auto hasMoved = [](std::uint64_t& seen, std::uint64_t now) {
+    return std::exchange(seen, now) != now;
+  };
+  const bool claimsMoved = hasMoved(claimsVersion_, snapshot_->devices().version());
+  const bool censusMoved = hasMoved(censusVersion_, snapshot_->census().version());
+  const bool volumesMoved =
+      hasMoved(volumesVersion_, snapshot_->volumes().version()) && withVolumes_ > 0;
   std::vector<kube::PodPtr> waiting;
   for (const auto& [rank, batch] : batches_) {
-    if (!batch.shape->missingClaim.empty())
-      waiting.insert(waiting.end(), batch.pods.begin(), batch.pods.end());
+    const bool isStale = censusMoved || (claimsMoved && !batch.shape->missingClaim.empty());
+    if (!isStale && !volumesMoved) continue;
+    std::ranges::copy_if(batch.pods, std::back_inserter(waiting), [&](const kube::PodPtr& pod) {
+      return isStale || !pod->spec->volumes.empty();
+    });
   }
   for (const kube::PodPtr& pod : waiting) update(pod, pod);
   return batches_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "estimator/snapshot.h"
@@ -31,16 +32,18 @@ class PendingPods {
   /// Takes `before` out and puts `after` in. Either may be null.
   void update(const kube::PodPtr& before, const kube::PodPtr& after);
 
-  /// Pods whose claims were missing get their proper shapes here, if those have come.
+  /// Pods get new shapes here, if their claims, volumes or ties have changed.
   const Batches& batches();
   [[nodiscard]] bool empty() const { return batches_.empty(); }
 
  private:
   Snapshot* snapshot_;
   Batches batches_;
-  /// A pod with claims keeps the shape that it had when it came, whatever becomes of them.
-  std::map<const kube::Pod*, Batches::key_type> ranks_;
+  std::unordered_map<const kube::Pod*, Batches::key_type> ranks_;  // Of the pods that have Extras.
+  std::int64_t withVolumes_ = 0;
   std::uint64_t claimsVersion_ = 0;
+  std::uint64_t censusVersion_ = 0;
+  std::uint64_t volumesVersion_ = 0;
 };
 
 }  // namespace gpuscale::estimator

@@ -50,9 +50,10 @@ void buy(const Option& option, std::vector<Demand>& demands, Plan& plan) {
   std::int64_t& bought = plan.newNodes[option.offer];
   for (std::size_t i = 0; i < demands.size(); ++i) {
     for (const Share& share : option.packing.shares[i]) {
-      plan.outcomes[i].placements.push_back(
-          {option.offer, bought + share.node, share.count, share.grants});
-      demands[i].count -= share.count;
+      for (std::int64_t k = 0; k < share.nodes; ++k)
+        plan.outcomes[i].placements.push_back(
+            {option.offer, bought + share.node + k, share.count, share.grants});
+      demands[i].count -= share.count * share.nodes;
     }
   }
   bought += option.packing.nodes;
@@ -142,7 +143,7 @@ Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer>
       first == left.end() ? Reasons() : explainRefusal(*first, offers, limits, cluster.resources());
   std::map<std::string, std::string> whyNotChosen;
   for (;;) {
-    const Decision decision = decideScaleUp(left, grown, limits, policy, random);
+    const Decision decision = decideScaleUp(cluster, left, grown, limits, policy, random);
     if (!decision.chosen) break;
     whyNotChosen.insert(decision.outbid.begin(), decision.outbid.end());
     buy(*decision.chosen, left, plan);

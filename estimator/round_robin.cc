@@ -1,34 +1,27 @@
 #include "estimator/round_robin.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "estimator/filters.h"
+#include "estimator/topology/gate.h"
 
 namespace gpuscale::estimator {
 
-std::vector<Share> RoundRobin::place(Snapshot& snapshot, const Demand& pods, Onto onto) {
-  std::vector<Share> shares =
-      deal(pods, snapshot.homeOf(*pods.shape), snapshot.nodes().size(), [&](NodeId id) {
-        const NodeState& state = snapshot[id];
-        const std::int64_t capacity = capacityOf(state, *pods.shape, pods.count);
-        const bool excluded = capacity == 0 || state.node->unschedulable ||
-                              (state.imagined && onto == Onto::kRealNodes);
-        return excluded ? 0 : capacity;
-      });
-  for (Share& share : shares) {
-    share.grants = snapshot.place(share.node, {pods.shape, share.count, pods.sample});
-  }
-  return shares;
+std::int64_t totalOf(const std::vector<Share>& shares) {
+  std::int64_t total = 0;
+  for (const Share& share : shares) total += share.count * share.nodes;
+  return total;
 }
 
-std::size_t RoundRobin::trimTo(std::int64_t count, std::vector<Share>& shares) {
+std::size_t playRounds(std::int64_t count, std::vector<Share>& shares) {
   const auto dealtAfter = [&](std::int64_t rounds) {
-    std::int64_t dealt = 0;
-    for (const Share& share : shares) dealt += std::min(share.count, rounds);
+    Int128 dealt = 0;
+    for (const Share& share : shares) dealt += Int128{std::min(share.count, rounds)} * share.nodes;
     return dealt;
   };
   // The last round is the first after which no pod is left, or no room.
-  std::int64_t lastRound = std::ranges::max(shares, {}, &Share::count).count;
+  std::int64_t lastRound = std::ranges::max_element(shares, {}, &Share::count)->count;
   for (std::int64_t low = 1; low < lastRound;) {
     const std::int64_t middle = low + ((lastRound - low) / 2);
     if (dealtAfter(middle) >= count) {
@@ -37,23 +30,93 @@ std::size_t RoundRobin::trimTo(std::int64_t count, std::vector<Share>& shares) {
       low = middle + 1;
     }
   }
-  std::int64_t left = count - dealtAfter(lastRound - 1);
-  std::size_t lastNode = 0;
-  for (Share& share : shares) {
-    const bool getsOneMore = share.count >= lastRound && left > 0;
-    share.count = std::min(share.count, lastRound - 1);
-    if (!getsOneMore) continue;
-    ++share.count;
-    --left;
-    lastNode = share.node;
+
+  auto left = static_cast<std::int64_t>(count - dealtAfter(lastRound - 1));
+  std::size_t last = 0;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    const std::int64_t lucky = shares[i].count >= lastRound ? std::min(left, shares[i].nodes) : 0;
+    shares[i].count = std::min(shares[i].count, lastRound - 1);
+    if (lucky == 0) continue;
+    const Share rest{shares[i].node, shares[i].count, {}, shares[i].nodes - lucky};
+    shares[i].nodes = lucky;
+    ++shares[i].count;
+    left -= lucky;
+    last = i;
+    if (rest.nodes > 0) shares.insert(shares.begin() + static_cast<std::ptrdiff_t>(i) + 1, rest);
   }
-  return lastNode;
+  std::erase_if(shares, [](const Share& share) { return share.count == 0; });
+  return last;
 }
 
-std::int64_t totalOf(const std::vector<Share>& shares) {
-  std::int64_t total = 0;
-  for (const Share& share : shares) total += share.count;
-  return total;
+std::vector<Share> RoundRobin::deal(const Hand& hand, std::size_t nodes,
+                                    const CapacityOf& capacityOf) {
+  if (hand.staysTogether || (hand.gate != nullptr && hand.gate->hasRules()))
+    return dealOneByOne(hand, nodes, capacityOf);
+  std::vector<Share> shares;
+  std::size_t node = next_ < nodes ? next_ : 0;
+  for (std::size_t seen = 0; seen < nodes && std::ssize(shares) < hand.count; ++seen) {
+    if (const std::int64_t capacity = capacityOf(node); capacity > 0)
+      shares.push_back({node, std::min(capacity, hand.count)});
+    if (++node == nodes) node = 0;
+  }
+  if (shares.empty()) return shares;
+  const std::size_t last = playRounds(hand.count, shares);
+  next_ = shares[last].node + 1;
+  return shares;
+}
+
+std::vector<Share> RoundRobin::dealOneByOne(const Hand& hand, std::size_t nodes,
+                                            const CapacityOf& capacityOf) {
+  struct Seat {
+    std::size_t node;
+    std::int64_t capacity;
+    std::int64_t dealt = 0;
+  };
+  std::optional<std::size_t> home = hand.home;
+  std::int64_t left = hand.count;
+  const auto offerOne = [&](Seat& seat) {
+    if (left == 0 || seat.dealt == seat.capacity || home.value_or(seat.node) != seat.node) return;
+    if (hand.gate != nullptr && hand.gate->allowance(hand.firstInGate + seat.node) == 0) return;
+    if (hand.gate != nullptr) hand.gate->addPods(hand.firstInGate + seat.node, 1);
+    if (hand.staysTogether) home = seat.node;
+    ++seat.dealt;
+    --left;
+    next_ = seat.node + 1;
+  };
+
+  std::vector<Seat> seats;
+  const std::size_t start = next_ < nodes ? next_ : 0;
+  for (std::size_t seen = 0; seen < nodes && left > 0; ++seen) {
+    const std::size_t node = (start + seen) % nodes;
+    if (const std::int64_t capacity = capacityOf(node); capacity > 0)
+      offerOne(seats.emplace_back(Seat{node, capacity}));
+  }
+  for (std::int64_t before = hand.count; left > 0 && left < std::exchange(before, left);)
+    std::ranges::for_each(seats, offerOne);
+
+  std::vector<Share> shares;
+  for (const Seat& seat : seats) {
+    if (seat.dealt > 0) shares.push_back({seat.node, seat.dealt});
+  }
+  return shares;
+}
+
+std::vector<Share> RoundRobin::place(Snapshot& snapshot, const Demand& pods, Onto onto) {
+  const Shape& shape = *pods.shape;
+  const Site site(snapshot);
+  Gate gate(site, shape);
+  std::vector<Share> shares =
+      deal({pods.count, snapshot.homeOf(shape), shape.sharesClaims, &gate}, snapshot.nodes().size(),
+           [&](NodeId id) {
+             const NodeState& state = snapshot[id];
+             const std::int64_t capacity = capacityOf(state, shape, pods.count);
+             const bool excluded = capacity == 0 || state.node->unschedulable ||
+                                   (state.imagined && onto == Onto::kRealNodes);
+             return excluded ? 0 : capacity;
+           });
+  for (Share& share : shares)
+    share.grants = snapshot.place(share.node, {pods.shape, share.count, pods.sample});
+  return shares;
 }
 
 }  // namespace gpuscale::estimator

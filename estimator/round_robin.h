@@ -1,66 +1,58 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "estimator/snapshot.h"
 
 namespace gpuscale::estimator {
 
-/// Some pods of one shape on one node.
+class Gate;
+
+/// `count` pods of one shape on each of `nodes` nodes, which are numbered from `node` on.
 struct Share {
   std::size_t node = 0;
   std::int64_t count = 0;
-  Grants grants;
+  Grants grants;  ///< The same on each node.
+  std::int64_t nodes = 1;
 };
 
-/// cluster-autoscaler's search for a node. It resumes after its last match, and so deals pods out
-/// like cards: one to each node that has room, round after round.
+std::int64_t totalOf(const std::vector<Share>& shares);
+
+/// Deals up to `count` pods like cards, one to each node that has room, round after round. The
+/// rounds are worked out, not played, so the cost does not grow with the number of pods.
 ///
-/// The rounds are worked out, not played, so the cost does not grow with the number of pods.
+/// The shares come with their nodes' capacities, and leave with what they are dealt. Returns the
+/// one that has the last pod. If that ends in the middle of a share, the share is cut in two there.
+std::size_t playRounds(std::int64_t count, std::vector<Share>& shares);
+
+/// cluster-autoscaler's search for a node. It resumes after its last match, and so deals pods out.
 class RoundRobin {
  public:
-  /// Deals up to `count` pods to nodes 0 to `nodes - 1`, each of which can take `capacityOf(node)`.
-  template <typename CapacityOf>
-  std::vector<Share> deal(std::int64_t count, std::size_t nodes, const CapacityOf& capacityOf) {
-    std::vector<Share> shares;
-    std::size_t node = next_ < nodes ? next_ : 0;
-    for (std::size_t seen = 0; seen < nodes && std::ssize(shares) < count; ++seen) {
-      if (const std::int64_t capacity = capacityOf(node); capacity > 0) {
-        shares.push_back({node, std::min(capacity, count)});
-      }
-      if (++node == nodes) node = 0;
-    }
-    if (!shares.empty()) next_ = trimTo(count, shares) + 1;
-    return shares;
-  }
+  struct Hand {
+    std::int64_t count = 0;
+    std::optional<std::size_t>
+        home;                     ///< The one node that they can go to, if they are held to one.
+    bool staysTogether = false;   ///< The first pod then makes its node the home of the rest.
+    Gate* gate = nullptr;         ///< If they have rules. It is told of the pods that are dealt.
+    std::size_t firstInGate = 0;  ///< The gate's number for node 0.
+  };
+  using CapacityOf = std::function<std::int64_t(std::size_t node)>;
 
-  /// The same for pods that may share a claim. They then all go to its `home`, or else to the first
-  /// node that has room.
-  template <typename CapacityOf>
-  std::vector<Share> deal(const Demand& pods, std::optional<std::size_t> home, std::size_t nodes,
-                          const CapacityOf& capacityOf) {
-    if (!pods.shape->sharesClaims) return deal(pods.count, nodes, capacityOf);
-    return deal(pods.count, nodes, [&](std::size_t node) {
-      const std::int64_t capacity = home.value_or(node) == node ? capacityOf(node) : 0;
-      if (capacity > 0) home = node;
-      return capacity;
-    });
-  }
+  /// Deals to nodes 0 to `nodes - 1`.
+  std::vector<Share> deal(const Hand& hand, std::size_t nodes, const CapacityOf& capacityOf);
 
   enum class Onto : std::uint8_t { kAnyNode, kRealNodes };
-
   /// Deals `pods` onto the uncordoned nodes of a forked snapshot, and places them there.
   std::vector<Share> place(Snapshot& snapshot, const Demand& pods, Onto onto);
 
  private:
-  /// Turns capacities into counts that add up to at most `count`. Returns the last node dealt to.
-  static std::size_t trimTo(std::int64_t count, std::vector<Share>& shares);
+  std::vector<Share> dealOneByOne(const Hand& hand, std::size_t nodes,
+                                  const CapacityOf& capacityOf);
 
   std::size_t next_ = 0;
 };
-
-std::int64_t totalOf(const std::vector<Share>& shares);
 
 }  // namespace gpuscale::estimator

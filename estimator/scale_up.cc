@@ -30,8 +30,9 @@ std::string whyClosed(const Offer& offer, const Limits& limits) {
 
 }  // namespace
 
-Decision decideScaleUp(std::span<const Demand> demands, std::span<const Offer> offers,
-                       const Limits& limits, Policy policy, Random& random) {
+Decision decideScaleUp(const Snapshot& cluster, std::span<const Demand> demands,
+                       std::span<const Offer> offers, const Limits& limits, Policy policy,
+                       Random& random) {
   const Strategies& strategies = strategiesOf(policy);
   std::vector<Option> options;
   for (std::size_t i = 0; i < offers.size(); ++i) {
@@ -39,7 +40,7 @@ Decision decideScaleUp(std::span<const Demand> demands, std::span<const Offer> o
     if (!whyClosed(offer, limits).empty()) continue;
     const std::int64_t maxNodes =
         std::min({offer.maxSize - offer.size, limits.nodesPerScaleUp, limits.nodesInCluster});
-    Packing packing = strategies.pack(offer.fresh, demands, maxNodes);
+    Packing packing = strategies.pack(cluster, offer.fresh, demands, maxNodes);
     if (packing.nodes > 0) options.push_back({i, std::move(packing)});
   }
   Decision decision;

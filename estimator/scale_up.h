@@ -45,8 +45,9 @@ struct Decision {
 };
 
 /// One scale-up decision: packs the pods for each group, and chooses one of the groups.
-Decision decideScaleUp(std::span<const Demand> demands, std::span<const Offer> offers,
-                       const Limits& limits, Policy policy, Random& random);
+Decision decideScaleUp(const Snapshot& cluster, std::span<const Demand> demands,
+                       std::span<const Offer> offers, const Limits& limits, Policy policy,
+                       Random& random);
 
 /// Why each group does not grow for these pods. A group that could is left out.
 Reasons explainRefusal(const Demand& pods, std::span<const Offer> offers, const Limits& limits,

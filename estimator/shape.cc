@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "gpu/accelerators.h"
+#include "gpu/volcano.h"
 
 namespace gpuscale::estimator {
 namespace {
@@ -34,9 +35,15 @@ void appendKey(std::string& key, const kube::Selector& selector) {
   key += ';';
 }
 
+void appendKey(std::string& key, const kube::NodeSelectorTerm& term) {
+  appendKey(key, term.labels);
+  appendKey(key, term.name);
+}
+
 std::string keyOf(const Shape& shape, const kube::ResourceList& requests) {
   const kube::PodSpec& spec = *shape.spec;
-  std::string key = fmt::format("{} {} {} ", shape.priority, shape.scoredCpu, shape.scoredMemory);
+  std::string key = fmt::format("{} {} {} {:?}{} ", shape.priority, shape.scoredCpu,
+                                shape.scoredMemory, spec.schedulerName, spec.preempts);
   const auto out = std::back_inserter(key);
   for (const auto& [name, quantity] : requests) {
     if (!quantity.isZero()) fmt::format_to(out, "{}={},", name, kube::toAmount(name, quantity));
@@ -45,14 +52,10 @@ std::string keyOf(const Shape& shape, const kube::ResourceList& requests) {
     fmt::format_to(out, "t{:?}{}{:?}{:?}", t.key, t.anyValue, t.value, t.effect);
   }
   appendKey(key, spec.nodeSelector);
-  const auto appendTerm = [&](const kube::NodeSelectorTerm& term) {
-    appendKey(key, term.labels);
-    appendKey(key, term.name);
-  };
-  for (const kube::NodeSelectorTerm& term : spec.requiredAffinity) appendTerm(term);
+  for (const kube::NodeSelectorTerm& term : spec.requiredAffinity) appendKey(key, term);
   for (const kube::PreferredTerm& preferred : spec.preferredAffinity) {
     fmt::format_to(out, "w{}", preferred.weight);
-    appendTerm(preferred.term);
+    appendKey(key, preferred.term);
   }
   return key;
 }
@@ -61,11 +64,15 @@ Shape makeShape(const kube::PodSpecPtr& spec, ResourceTable& table) {
   constexpr std::int64_t kScoredMilliCpu = 100;
   constexpr std::int64_t kScoredMemory = std::int64_t{200} << 20U;
   kube::ResourceList requests = spec->totalRequests();
+  const bool wantsSharedCards = std::ranges::any_of(
+      requests, [](const auto& entry) { return entry.first.starts_with("volcano.sh/"); });
+  requests.erase(gpu::kVgpuMemoryPercentage);
   requests[kube::kPods] = kube::Quantity(1);
 
   Shape shape{.cpu = kube::quantityOf(requests, kube::kCpu).milliValue(),
               .memory = kube::quantityOf(requests, kube::kMemory).value(),
               .wantsGpu = gpu::autoscalerGpuIn(requests).has_value(),
+              .wantsSharedCards = wantsSharedCards,
               .priority = spec->priority.value_or(0),
               .spec = spec};
   shape.scoredCpu = scoredAmount(*spec, kube::kCpu, shape.cpu, kScoredMilliCpu);
@@ -120,19 +127,32 @@ ShapePtr ShapeTable::shapeOf(const kube::PodSpecPtr& spec) {
   return shape;
 }
 
-ShapePtr ShapeTable::shapeOf(const kube::PodSpecPtr& spec, ClaimNeeds needs) {
+ShapePtr ShapeTable::shapeOf(const kube::PodSpecPtr& spec, Extras extras) {
   ShapePtr plain = shapeOf(spec);
-  if (needs.claims.empty() && needs.missing.empty()) return plain;
-  const std::string key = plain->key + needs.key + needs.missing;
+  ClaimNeeds& needs = extras.claims;
+  std::string key =
+      needs.key + needs.missing + extras.ties.key + (extras.cards ? extras.cards->key() : "");
+  for (const VolumeNeed& volume : extras.volumes) {
+    key += fmt::format("v{:?}", volume.name);
+    for (const kube::NodeSelectorTerm& term : volume.nodes) appendKey(key, term);
+  }
+  if (key.empty()) return plain;
+  key.insert(0, plain->key);
+  ShapePtr withoutCards =
+      extras.cards ? shapeOf(spec, {needs, extras.ties, extras.volumes}) : nullptr;
   return intern(key, [&] {
     Shape shape = *plain;
     shape.key = key;
-    shape.hasClaims = true;
+    shape.hasClaims = !needs.claims.empty() || !needs.missing.empty();
     shape.sharesClaims =
         std::ranges::any_of(needs.claims, [](const auto& need) { return need.shared.has_value(); });
     shape.claims = std::move(needs.claims);
     shape.missingClaim = std::move(needs.missing);
-    shape.withoutClaims = plain;
+    shape.cards = std::move(extras.cards);
+    shape.ties = std::move(extras.ties);
+    shape.volumes = std::move(extras.volumes);
+    shape.plain = std::move(plain);
+    shape.withoutCards = std::move(withoutCards);
     return shape;
   });
 }

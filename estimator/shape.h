@@ -11,7 +11,12 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "estimator/topology/ties.h"
 #include "kube/pod.h"
+
+namespace gpuscale::gpu {
+struct CardAsk;
+}  // namespace gpuscale::gpu
 
 /// What fits where, and what to buy. Nothing here does I/O or reads a clock.
 namespace gpuscale::estimator {
@@ -87,6 +92,14 @@ struct ClaimNeeds {
   std::string missing;  ///< Names a claim or a template that is not there, if one is not.
 };
 
+/// What a pod's spec does not tell by itself.
+struct Extras {
+  ClaimNeeds claims;
+  Ties ties;
+  std::vector<VolumeNeed> volumes;
+  std::shared_ptr<const gpu::CardAsk> cards;
+};
+
 /// Everything about a pod that decides where it can go. Pods that agree in it share one Shape.
 struct Shape {
   std::uint64_t id = 0;  ///< Rises in the order of first sight.
@@ -98,16 +111,25 @@ struct Shape {
   std::vector<ExtendedResource> extended;  ///< The requests that a DeviceClass could serve.
   std::vector<ClaimNeed> claims;
   std::string missingClaim;
+  std::shared_ptr<const gpu::CardAsk> cards;  ///< Of Volcano's. Null if it asks for none.
+  Ties ties;
+  std::vector<VolumeNeed> volumes;
   std::int64_t cpu = 0;
   std::int64_t memory = 0;
   /// As kube-scheduler scores: a container that asks for none counts 100m and 200Mi.
   std::int64_t scoredCpu = 0;
   std::int64_t scoredMemory = 0;
-  bool wantsGpu = false;  ///< One that cluster-autoscaler knows as a GPU.
+  bool wantsGpu = false;          ///< One that cluster-autoscaler knows as a GPU.
+  bool wantsSharedCards = false;  ///< By its resources. `cards` is set only with the Extras.
   std::int32_t priority = 0;
 
   kube::PodSpecPtr spec;  ///< Of one of its pods, for tolerations, selector and affinity.
-  std::shared_ptr<const Shape> withoutClaims;  ///< Held so that it need not be worked out again.
+  std::shared_ptr<const Shape> plain;  ///< The same without Extras, if it has any.
+  /// The same with its `cards` left to the node's sums, as cluster-autoscaler sees it. Else null.
+  std::shared_ptr<const Shape> withoutCards;
+
+  /// Its place bears on that of other pods by more than the room that it takes, or theirs on its.
+  [[nodiscard]] bool isTied() const { return sharesClaims || !ties.empty(); }
 };
 
 using ShapePtr = std::shared_ptr<const Shape>;
@@ -115,9 +137,9 @@ using ShapePtr = std::shared_ptr<const Shape>;
 /// Gives equal pods the same Shape for as long as anything holds that Shape.
 class ShapeTable {
  public:
-  /// Without its claims, which only a Snapshot can look up.
+  /// Without its Extras, which only a Snapshot can look up.
   ShapePtr shapeOf(const kube::PodSpecPtr& spec);
-  ShapePtr shapeOf(const kube::PodSpecPtr& spec, ClaimNeeds needs);
+  ShapePtr shapeOf(const kube::PodSpecPtr& spec, Extras extras);
 
   ResourceTable& resources() { return resources_; }
   [[nodiscard]] const ResourceTable& resources() const { return resources_; }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "estimator/cards/card_room.h"
 #include "estimator/devices/device_book.h"
 
 namespace gpuscale::estimator {
@@ -17,6 +18,29 @@ void account(NodeState& state, const Shape& shape, std::int64_t count) {
   state.room.charge(shape, count);
   state.scored.add(kCpuId, shape.scoredCpu, count);
   state.scored.add(kMemoryId, shape.scoredMemory, count);
+}
+
+std::shared_ptr<const gpu::CardAsk> cardsOf(const kube::Pod& pod, const Shape& plain) {
+  auto ask =
+      plain.wantsSharedCards ? gpu::cardAskOf(*pod.spec, pod.meta.annotations) : std::nullopt;
+  return ask ? std::make_shared<const gpu::CardAsk>(*std::move(ask)) : nullptr;
+}
+
+/// A pod holds the cards that the scheduler has noted on it. The others then take what has room.
+void recountCards(NodeState& state) {
+  if (!state.room.cards()) return;
+  const auto cards = std::make_shared<CardRoom>(state.room.cards()->emptied());
+  std::vector<const gpu::CardAsk*> unrecorded;
+  for (const Resident& resident : state.residents) {
+    const gpu::CardAsk* ask = resident.shape->cards.get();
+    if (ask == nullptr || !cards->serves(*ask)) continue;
+    const gpu::CardIndices recorded =
+        gpu::recordedCards(resident.pod->meta.annotations, cards->hardware());
+    cards->takeExactly(*ask, recorded);
+    if (recorded.empty()) unrecorded.push_back(ask);
+  }
+  for (const gpu::CardAsk* ask : unrecorded) cards->take(*ask);
+  state.room.setCards(cards);
 }
 
 }  // namespace
@@ -41,6 +65,7 @@ NodeId Snapshot::updateNode(const kube::NodePtr& before, const kube::NodePtr& af
   NodeState state = after ? emptyState(after) : NodeState();
   if (after) state.room.setDevices(devices_->roomOf(name, state.allocatable));
   for (Resident& resident : nodes_[id].residents) state.add(std::move(resident));
+  recountCards(state);
   nodes_[id] = std::move(state);
   touch(id, name);
   return id;
@@ -50,14 +75,22 @@ void Snapshot::updatePod(const kube::PodPtr& before, const kube::PodPtr& after) 
   // Added first, so that a shape which only this pod has is not dropped and made again.
   if (takesRoom(after)) {
     const NodeId id = findOrAdd(after->nodeName);
-    nodes_[id].add({after, shapes_.shapeOf(after->spec)});
+    const ShapePtr shape = residentShapeOf(*after);
+    nodes_[id].add({after, shape});
+    census_.count(*after, shape->ties, id, 1);
+    if (shape->cards) recountCards(nodes_[id]);
     touch(id, after->nodeName);
   }
   if (takesRoom(before)) {
     const NodeId id = findOrAdd(before->nodeName);
     const std::vector<Resident>& residents = nodes_[id].residents;
     const auto old = std::ranges::find(residents, before, &Resident::pod);
-    if (old != residents.end()) nodes_[id].removeResident(old - residents.begin());
+    if (old != residents.end()) {
+      const ShapePtr shape = old->shape;
+      nodes_[id].removeResident(old - residents.begin());
+      census_.count(*before, shape->ties, id, -1);
+      if (shape->cards) recountCards(nodes_[id]);
+    }
     touch(id, before->nodeName);
   }
 }
@@ -78,12 +111,21 @@ std::optional<NodeId> Snapshot::find(const std::string& name) const {
 }
 
 ShapePtr Snapshot::shapeOf(const kube::Pod& pod) {
-  if (pod.spec->claims.empty()) return shapes_.shapeOf(pod.spec);
-  return shapes_.shapeOf(pod.spec, devices_->needsOf(pod.meta.ns, *pod.spec, &pod));
+  const kube::PodSpec& spec = *pod.spec;
+  const ShapePtr plain = shapes_.shapeOf(pod.spec);
+  VolumeBook::Needs volumes = volumes_.needsOf(pod);
+  return shapes_.shapeOf(
+      pod.spec, {devices_->needsOf(pod),
+                 census_.tiesOf(pod.meta.ns, pod.meta.labels, spec, volumes.shared, nodes_),
+                 std::move(volumes.volumes), ignoresSingleCards_ ? nullptr : cardsOf(pod, *plain)});
 }
 
-ShapePtr Snapshot::shapeOf(const std::string& ns, const kube::PodSpecPtr& spec) {
-  return shapes_.shapeOf(spec, devices_->needsOf(ns, *spec, nullptr));
+/// A bound pod's devices and volumes are settled. What is left is what it means to other pods.
+ShapePtr Snapshot::residentShapeOf(const kube::Pod& pod) {
+  const ShapePtr plain = shapes_.shapeOf(pod.spec);
+  return shapes_.shapeOf(pod.spec,
+                         {.ties = census_.marksOf(pod.meta.ns, pod.meta.labels, *pod.spec),
+                          .cards = cardsOf(pod, *plain)});
 }
 
 std::optional<NodeId> Snapshot::homeOf(const Shape& shape) const {
@@ -143,23 +185,24 @@ bool Snapshot::lacksDevices(const kube::Pod& pod) {
 
 NodeState Snapshot::emptyState(kube::NodePtr node, std::span<const kube::SlicePtr> slices) {
   const Amounts allocatable = shapes_.resources().amountsOf(node->allocatable);
-  return {.node = std::move(node),
-          .allocatable = allocatable,
-          .room = Room(allocatable, devices_->emptyRoom(slices, allocatable))};
+  Room room(allocatable, devices_->emptyRoom(slices, allocatable), CardRoom::of(*node));
+  return {.node = std::move(node), .allocatable = allocatable, .room = std::move(room)};
 }
 
 NodeId Snapshot::addNode(NodeState state) {
   state.imagined = true;
   nodes_.push_back(std::move(state));
+  countResidents(nodes_.size() - 1, 1);
   undo_.push_back({Undo::Of::kAddNode, nodes_.size() - 1});
   return nodes_.size() - 1;
 }
 
-const Grants& Snapshot::place(NodeId id, const Demand& pods) {
+const Grants& Snapshot::place(NodeId id, const Demand& pods, std::span<const std::uint32_t> cards) {
   recordTaking(Undo::Of::kPlace, id, pods.shape);
   NodeState& state = nodes_[id];
-  state.add(
-      {pods.sample, pods.shape, pods.count, true, state.room.takeDevices(*pods.shape, pods.count)});
+  state.add({pods.sample, pods.shape, pods.count, true,
+             state.room.takeDevices(*pods.shape, pods.count, cards)});
+  census_.count(pods.shape->ties, id, pods.count);
   return state.residents.back().grants;
 }
 
@@ -175,6 +218,11 @@ std::optional<Grants> Snapshot::equip(NodeId id, const ShapePtr& shape) {
 
 void Snapshot::hide(NodeId id) {
   if (!std::exchange(nodes_[id].hidden, true)) undo_.push_back({Undo::Of::kHide, id});
+}
+
+void Snapshot::countResidents(NodeId id, std::int64_t sign) {
+  for (const Resident& resident : nodes_[id].residents)
+    census_.count(resident.shape->ties, id, sign * resident.count);
 }
 
 NodeId Snapshot::findOrAdd(const std::string& name) {
@@ -195,7 +243,7 @@ void Snapshot::touch(NodeId id, const std::string& name) {
 }
 
 void Snapshot::recordTaking(Undo::Of of, NodeId id, const ShapePtr& shape) {
-  undo_.push_back({of, id, shape, nodes_[id].room.devices()});
+  undo_.push_back({of, id, shape, nodes_[id].room.devices(), nodes_[id].room.cards()});
   for (const ClaimNeed& need : shape->claims) {
     if (need.shared) imaginedHomes_[*need.shared].push_back(id);
   }
@@ -203,6 +251,7 @@ void Snapshot::recordTaking(Undo::Of of, NodeId id, const ShapePtr& shape) {
 
 void Snapshot::undoTaking(const Undo& undo) {
   nodes_[undo.node].room.setDevices(undo.devices);
+  nodes_[undo.node].room.setCards(undo.cards);
   for (const ClaimNeed& need : undo.shape->claims) {
     if (!need.shared) continue;
     std::vector<NodeId>& homes = imaginedHomes_[*need.shared];
@@ -216,9 +265,12 @@ void Snapshot::rollBackTo(std::size_t mark) {
     NodeState& state = nodes_[undo_.back().node];
     switch (undo_.back().of) {
       case Undo::Of::kAddNode:
+        countResidents(nodes_.size() - 1, -1);
         nodes_.pop_back();
         break;
       case Undo::Of::kPlace:
+        census_.count(state.residents.back().shape->ties, undo_.back().node,
+                      -state.residents.back().count);
         state.removeResident(state.residents.size() - 1);
         undoTaking(undo_.back());
         break;

@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "estimator/room.h"
+#include "estimator/topology/census.h"
+#include "estimator/topology/volume_book.h"
 #include "kube/devices/slice.h"
 #include "kube/node.h"
 
@@ -84,6 +86,11 @@ class Snapshot {
   /// For the kinds of kube::kDeviceKinds.
   void updateDevices(const kube::ObjectPtr& before, const kube::ObjectPtr& after);
 
+  /// For the kinds of kube::kStorageKinds.
+  void updateStorage(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+    volumes_.update(before, after);
+  }
+
   /// The nodes that events have touched since the last call.
   std::set<NodeId> takeChanged() { return std::exchange(changed_, {}); }
 
@@ -99,9 +106,15 @@ class Snapshot {
 
   [[nodiscard]] const DeviceBook& devices() const { return *devices_; }
 
-  /// With its claims as they are now.
+  [[nodiscard]] const Census& census() const { return census_; }
+  [[nodiscard]] const VolumeBook& volumes() const { return volumes_; }
+
+  /// From now on, shapeOf() leaves Volcano's cards to the node's sums, as cluster-autoscaler does.
+  void ignoreSingleCards() { ignoresSingleCards_ = true; }
+
+  /// With its claims, volumes and ties as they are now. A pod's ties can change once another pod's
+  /// rules are known, which Census::version tells.
   ShapePtr shapeOf(const kube::Pod& pod);
-  ShapePtr shapeOf(const std::string& ns, const kube::PodSpecPtr& spec);
 
   /// The one node that pods of `shape` can go to, because a claim that they share is in use there.
   [[nodiscard]] std::optional<NodeId> homeOf(const Shape& shape) const;
@@ -117,8 +130,8 @@ class Snapshot {
   NodeState emptyState(kube::NodePtr node, std::span<const kube::SlicePtr> slices = {});
 
   NodeId addNode(NodeState state);
-  /// The result holds until the next change.
-  const Grants& place(NodeId id, const Demand& pods);
+  /// The result holds until the next change. `cards` is as for Room::takeDevices.
+  const Grants& place(NodeId id, const Demand& pods, std::span<const std::uint32_t> cards = {});
   /// Gives devices alone to one pod that is on the node already. Empty if it can't have them.
   std::optional<Grants> equip(NodeId id, const ShapePtr& shape);
   void hide(NodeId id);
@@ -130,8 +143,11 @@ class Snapshot {
     NodeId node;
     ShapePtr shape;
     DeviceRoomPtr devices;
+    CardRoomPtr cards;
   };
 
+  ShapePtr residentShapeOf(const kube::Pod& pod);
+  void countResidents(NodeId id, std::int64_t sign);
   NodeId findOrAdd(const std::string& name);
   void touch(NodeId id, const std::string& name);
   void recordTaking(Undo::Of of, NodeId id, const ShapePtr& shape);
@@ -146,6 +162,9 @@ class Snapshot {
   std::set<NodeId> changed_;
   std::int64_t nodeCount_ = 0;
   std::unique_ptr<DeviceBook> devices_;
+  Census census_;
+  VolumeBook volumes_;
+  bool ignoresSingleCards_ = false;
   std::map<kube::Key, std::vector<NodeId>>
       imaginedHomes_;  // Of shared claims. The last one counts.
   std::vector<Undo> undo_;

@@ -142,7 +142,7 @@ std::optional<NodeId> Scheduler::chooseNode(const estimator::Shape& shape, Admis
     if (!state.isPresent() || home.value_or(nextNode_) != nextNode_ || !state.room.fits(shape))
       continue;
     std::optional<bool>& admitted = admissions[nextNode_];
-    if (!admitted) admitted = estimator::admits(*state.node, *shape.spec);
+    if (!admitted) admitted = estimator::admits(*state.node, shape);
     if (*admitted) feasible.push_back(nextNode_);
   }
   if (feasible.empty()) return std::nullopt;

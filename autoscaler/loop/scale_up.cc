@@ -43,8 +43,9 @@ estimator::Limits ScaleUp::limits(std::int64_t clusterSize) const {
 }
 
 bool ScaleUp::growForPods(std::span<const Demand> demands, std::int64_t clusterSize, Time now) {
-  const estimator::Decision decision = estimator::decideScaleUp(
-      demands, offers(now), limits(clusterSize), context_->settings.policy(), random_);
+  const estimator::Decision decision =
+      estimator::decideScaleUp(context_->state.snapshot(), demands, offers(now),
+                               limits(clusterSize), context_->settings.policy(), random_);
   if (!decision.chosen) return false;
   std::int64_t pods = 0;
   for (const auto& shares : decision.chosen->packing.shares) pods += totalOf(shares);

@@ -52,9 +52,10 @@ std::vector<Need> findNeeds(const kube::Manifests& objects, ClusterState& state,
       const std::optional<kube::ObjectId> owner = kube::controllerIdOf(*object);
       if (owner && find(*owner)) continue;  // Its Deployment speaks for it.
       const kube::WorkloadPtr workload = kube::as<kube::Workload>(object);
+      const auto sample = workload->makePod("");
+      sample->spec = pinnedToItsNode(workload->pod);
       const std::int64_t has = existing[kube::idOf(*workload)];
-      add(*workload->pod.spec, {kube::idOf(*workload),
-                                snapshot.shapeOf(workload->meta.ns, pinnedToItsNode(workload->pod)),
+      add(*workload->pod.spec, {kube::idOf(*workload), snapshot.shapeOf(*sample),
                                 workload->wantedPods() - has, "", has});
     }
   }

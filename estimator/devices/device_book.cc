@@ -92,18 +92,17 @@ std::vector<std::string> DeviceBook::nodesWithSlices() const {
   return names;
 }
 
-ClaimNeeds DeviceBook::needsOf(const std::string& ns, const kube::PodSpec& spec,
-                               const kube::Pod* pod) {
+ClaimNeeds DeviceBook::needsOf(const kube::Pod& pod) {
+  const std::string& ns = pod.meta.ns;
   const auto find = [&](std::map<kube::Key, Source>& sources, std::string_view name) {
     const auto found = sources.find({ns, std::string(name)});
     return found == sources.end() ? nullptr : &found->second;
   };
   ClaimNeeds needs;
-  for (const kube::PodClaim& entry : spec.claims) {
+  for (const kube::PodClaim& entry : pod.spec->claims) {
     // A pod's own claim counts, since its template may have been replaced since.
-    Source* source = entry.isTemplate && pod != nullptr
-                         ? find(claims_, pod->generatedClaims.get(entry.name))
-                         : nullptr;
+    Source* source =
+        entry.isTemplate ? find(claims_, pod.generatedClaims.get(entry.name)) : nullptr;
     if (source == nullptr) source = find(entry.isTemplate ? templates_ : claims_, entry.source);
     const kube::Key key{ns, entry.source};
     if (source == nullptr) {

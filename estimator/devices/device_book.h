@@ -27,8 +27,7 @@ class DeviceBook {
   [[nodiscard]] const std::string* nodeOf(const kube::ResourceClaim& claim) const;
   [[nodiscard]] std::vector<std::string> nodesWithSlices() const;
 
-  /// The claims of a pod in `ns`. `pod` may be null, for one that is yet to be made.
-  ClaimNeeds needsOf(const std::string& ns, const kube::PodSpec& spec, const kube::Pod* pod);
+  ClaimNeeds needsOf(const kube::Pod& pod);
 
   /// The devices of a node, less those that claims hold. Null if it has no slices.
   std::shared_ptr<const DeviceRoom> roomOf(const std::string& nodeName, const Amounts& allocatable);

@@ -116,7 +116,7 @@ std::vector<kube::AllocatedDevice> DeviceRoom::describe(std::span<const Grant> g
                                                         const ClaimNeed* need) const {
   std::vector<kube::AllocatedDevice> devices;
   for (const Grant& grant : grants) {
-    if (grant.need != need) continue;
+    if (grant.need != need || grant.isSharedCard()) continue;
     const Inventory::Device& device = inventory().devices[grant.device];
     kube::AllocatedDevice& line = devices.emplace_back(kube::AllocatedDevice{
         grant.request->nameOf(*grant.alternative), hardware_->pools[device.pool],

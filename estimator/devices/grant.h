@@ -19,6 +19,9 @@ struct Grant {
   const ClaimNeed* need = nullptr;  ///< Null if it stands for an extended resource.
   const kube::DeviceRequest* request = nullptr;
   const kube::DeviceAlternative* alternative = nullptr;
+
+  /// It is one of Volcano's cards, and `device` is its index.
+  [[nodiscard]] bool isSharedCard() const { return request == nullptr; }
 };
 
 /// In the order of their pods.

@@ -33,7 +33,7 @@ class Packer : public testing::Test {
   Layout pack(const std::vector<Demand>& demands, std::int64_t maxNodes = 1'000'000) {
     const auto fresh = snapshot_.emptyState(
         parse<kube::Node>(node("n", "cpu: 96, memory: 384Gi, nvidia.com/gpu: 8, pods: 12")));
-    const estimator::Packing packing = packLikeAutoscaler(fresh, demands, maxNodes);
+    const estimator::Packing packing = packLikeAutoscaler(snapshot_, fresh, demands, maxNodes);
     Layout layout(packing.nodes);
     for (std::size_t i = 0; i < demands.size(); ++i) {
       for (const estimator::Share& share : packing.shares[i])
