@@ -1,6 +1,7 @@
 gpuscale_library(autoscaler
   SOURCES
     cluster_state.cc
+    flag_values.cc
     flags.cc
     loop/demand.cc
     loop/loop.cc
@@ -16,4 +17,8 @@ gpuscale_library(autoscaler
     offline/survey.cc
     offline/survey_report.cc
     settings.cc
-  USES provider utilization)
+    stock_options.cc
+    totals.cc
+    zero_or_max.cc
+  USES provider utilization
+  PRIVATE PkgConfig::RE2)

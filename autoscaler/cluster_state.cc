@@ -29,6 +29,8 @@ void ClusterState::apply(const kube::ObjectPtr& before, const kube::ObjectPtr& a
     applyPod(kube::as<kube::Pod>(before), kube::as<kube::Pod>(after));
   } else if (object.kind == Kind::kPodDisruptionBudget) {
     store(guardians_.budgets, object.key(), kube::as<kube::PodDisruptionBudget>(after));
+  } else if (object.kind == Kind::kConfigMap && object.meta.name == kube::kPriorityExpanderMap) {
+    store(priorityMaps_, object.meta.ns, kube::as<kube::ConfigMap>(after));
   } else if (kube::isDeviceKind(object.kind)) {
     snapshot_.updateDevices(before, after);
   } else if (std::ranges::count(kube::kStorageKinds, object.kind) > 0) {
@@ -74,6 +76,7 @@ estimator::Offer ClusterState::offerOf(const provider::NodeGroups& groups,
                          group.maxSize,
                          group.pricePerHour,
                          groups.cardsOf(group)};
+  offer.zeroOrMax = group.autoscaling.zeroOrMaxNodeScaling.value_or(false);
   for (const kube::PodPtr& pod : daemonSetPodsFor(*node)) {
     const estimator::ShapePtr shape = snapshot_.shapeOf(*pod);
     offer.fresh.add({pod, shape, 1, true, offer.fresh.room.takeDevices(*shape, 1)});

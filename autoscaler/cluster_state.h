@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "estimator/pending_pods.h"
 #include "estimator/scale_up.h"
+#include "kube/small_kinds.h"
 #include "provider/groups/node_groups.h"
 #include "utilization/drain.h"
 
@@ -13,6 +17,8 @@ namespace gpuscale::autoscaler {
 /// A cluster as an autoscaler sees it, kept up to date by events. Files are read into one too.
 class ClusterState {
  public:
+  using PriorityMaps = std::map<std::string, std::shared_ptr<const kube::ConfigMap>>;
+
   /// Pods with a priority below `expendableCutoff` take no room, and ask for none.
   explicit ClusterState(std::int64_t expendableCutoff);
   ClusterState(const ClusterState&) = delete;
@@ -26,6 +32,9 @@ class ClusterState {
 
   /// The pods that a scheduler has given up on, but for those of DaemonSets.
   estimator::PendingPods& unschedulable() { return unschedulable_; }
+
+  /// The priority expander's ConfigMaps, by namespace.
+  [[nodiscard]] const PriorityMaps& priorityMaps() const { return priorityMaps_; }
 
   [[nodiscard]] bool isExpendable(const kube::PodSpec& spec) const;
 
@@ -44,6 +53,7 @@ class ClusterState {
   estimator::Snapshot snapshot_;
   estimator::PendingPods unschedulable_;
   utilization::Guardians guardians_;
+  PriorityMaps priorityMaps_;
 };
 
 }  // namespace gpuscale::autoscaler

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "autoscaler/flag_values.h"
 #include "autoscaler/settings.h"
 #include "base/document/field.h"
 #include "base/error.h"
@@ -33,6 +34,34 @@ Setter into(double& setting, double max) {
   return [&setting, max](const Field& value) { setting = value.number(0, max); };
 }
 
+Setter into(std::vector<std::string>& setting) {
+  return [&setting](const Field& value) { setting.push_back(value.string()); };
+}
+
+/// A later limit on the same resource replaces an earlier one.
+Setter into(std::vector<TotalLimit>& limits, TotalLimit (*decode)(const Field&)) {
+  return [&limits, decode](const Field& value) {
+    const TotalLimit limit = decode(value);
+    std::erase_if(limits, [&](const TotalLimit& other) {
+      return other.resource == limit.resource && other.gpuType == limit.gpuType;
+    });
+    limits.push_back(limit);
+  };
+}
+
+/// The flags by which `stock` chooses among groups. `best` has its own way.
+FlagTable choiceFlags(ScaleUpSettings& up) {
+  return {
+      {"balance-similar-node-groups", into(up.balancing.enabled)},
+      {"balancing-ignore-label", into(up.balancing.ignoredLabels)},
+      {"balancing-label", into(up.balancing.onlyLabels)},
+      {"expander", [&up](const Field& value) { up.expanders = decodeExpanders(value); }},
+      {"max-allocatable-difference-ratio", into(up.balancing.allocatableRatio, 1)},
+      {"max-free-difference-ratio", into(up.balancing.freeRatio, 1)},
+      {"memory-difference-ratio", into(up.balancing.memoryRatio, 1)},
+  };
+}
+
 FlagTable modelledFlags(Settings& settings) {
   ScaleUpSettings& up = settings.scaleUp;
   ScaleDownSettings& down = settings.scaleDown;
@@ -45,10 +74,12 @@ FlagTable modelledFlags(Settings& settings) {
       {"bypassed-scheduler-names",
        [&up](const Field& value) { up.waitsForMorePods = value.string().empty(); }},
       {"cordon-node-before-terminating", into(down.cordons)},
+      {"cores-total", into(settings.totals, decodeCoresTotal)},
       {"enforce-node-group-min-size", into(up.enforcesMinSize)},
       {"expendable-pods-priority-cutoff",
        into(settings.expendablePriorityCutoff, std::numeric_limits<std::int32_t>::min())},
       {"frequent-loops-enabled", into(settings.frequentLoops)},
+      {"gpu-total", into(settings.totals, decodeGpuTotal)},
       {"ignore-daemonsets-utilization", into(group.ignoreDaemonSets)},
       {"ignore-mirror-pods-utilization", into(planner.rules.ignoreMirrorPods)},
       {"initial-node-group-backoff-duration", into(up.initialBackoff)},
@@ -63,7 +94,9 @@ FlagTable modelledFlags(Settings& settings) {
       {"max-pod-eviction-time", into(down.maxEvictionTime)},
       {"max-scale-down-parallelism", into(planner.maxParallelism)},
       {"max-total-unready-percentage", into(health.maxUnreadyPercent, 100)},
+      {"memory-total", into(settings.totals, decodeMemoryTotal)},
       {"min-replica-count", into(drain.minReplicaCount)},
+      {"namespace", [&settings](const Field& value) { settings.configNamespace = value.string(); }},
       {"new-pod-scale-up-delay", into(up.newPodDelay)},
       {"node-delete-delay-after-taint", into(down.delayAfterTaint)},
       {"node-group-backoff-reset-timeout", into(up.backoffReset)},
@@ -100,13 +133,27 @@ bool isModelledGate(std::string_view setting) {
 
 /// It is about running the program, or it asks for what is modelled anyway.
 bool changesNothing(std::string_view name, std::string_view value) {
-  constexpr auto kPlumbing = std::to_array<std::string_view>(
-      {"address", "alsologtostderr", "cloud-config", "cloud-provider", "cluster-name",
-       "emit-per-nodegroup-metrics", "kube-api-content-type", "kube-client-burst",
-       "kube-client-qps", "kubeconfig", "kubernetes", "logtostderr", "namespace", "profiling",
-       "status-config-map-name", "stderrthreshold", "user-agent", "v", "write-status-configmap"});
+  constexpr auto kPlumbing = std::to_array<std::string_view>({"address",
+                                                              "alsologtostderr",
+                                                              "cloud-config",
+                                                              "cloud-provider",
+                                                              "cluster-name",
+                                                              "emit-per-nodegroup-metrics",
+                                                              "grpc-expander-cert",
+                                                              "grpc-expander-url",
+                                                              "kube-api-content-type",
+                                                              "kube-client-burst",
+                                                              "kube-client-qps",
+                                                              "kubeconfig",
+                                                              "kubernetes",
+                                                              "logtostderr",
+                                                              "profiling",
+                                                              "status-config-map-name",
+                                                              "stderrthreshold",
+                                                              "user-agent",
+                                                              "v",
+                                                              "write-status-configmap"});
   return std::ranges::count(kPlumbing, name) > 0 || name.starts_with("leader-elect") ||
-         (name == "expander" && value == "least-waste") ||
          (name == "estimator" && value == "binpacking") ||
          (name == "enable-dynamic-resource-allocation" && parseBoolean(value).value_or(true)) ||
          (name == "feature-gates" && std::ranges::all_of(split(value, ','), isModelledGate));
@@ -140,13 +187,19 @@ std::vector<Flag> parseFlags(std::span<const std::string> arguments) {
 }  // namespace
 
 void applyFlags(std::span<const std::string> flags, Settings& settings, Warnings& warnings) {
-  const FlagTable table = modelledFlags(settings);
+  const FlagTable stockOnly = choiceFlags(settings.scaleUp);
+  FlagTable table = modelledFlags(settings);
+  table.insert(stockOnly.begin(), stockOnly.end());
   std::vector<std::string_view> names;
   for (const auto& [name, setter] : table) names.push_back(name);
   for (const Flag& flag : parseFlags(flags)) {
     const Document value{"--" + flag.name, flag.value};
     if (const auto entry = table.find(flag.name); entry != table.end()) {
       entry->second(Field(value));
+      if (stockOnly.contains(flag.name) && settings.policy() != estimator::Policy::kStock) {
+        warnings.add(fmt::format("the autoscaler flag {} has no effect under the policy {}",
+                                 value.source, nameOf(settings.policy())));
+      }
     } else if (!changesNothing(flag.name, flag.value.text())) {
       warnings.add(
           fmt::format("the autoscaler flag {}{}{} is not modelled, and is ignored{}", value.source,

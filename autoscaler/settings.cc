@@ -1,12 +1,20 @@
 #include "autoscaler/settings.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
+#include "autoscaler/totals.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "estimator/scale_up.h"
 
 namespace gpuscale::autoscaler {
+
+bool Settings::readsPriorities() const {
+  return policy() == estimator::Policy::kStock &&
+         std::ranges::count(scaleUp.expanders, estimator::ExpanderKind::kPriority) > 0;
+}
 
 utilization::GroupRules Settings::rulesFor(const provider::NodeGroup& group) const {
   const provider::AutoscalingOverrides& own = group.autoscaling;
@@ -35,6 +43,7 @@ Settings defaultsOf(std::string_view version) {
   }
   Settings settings;
   settings.frequentLoops = minor >= 35;
+  settings.zeroTotalIsNoLimit = minor < 35;
   settings.planner.rules.drain.honoursOnCompletion = minor >= 36;
   settings.planner.rules.stockReadsCounters = minor >= 36;
   return settings;
@@ -42,11 +51,8 @@ Settings defaultsOf(std::string_view version) {
 
 void warnOfUnmodelled(const provider::NodeGroups& groups, const Settings& settings,
                       Warnings& warnings) {
+  warnOfUncountedGpus(groups, settings, warnings);
   for (const provider::NodeGroup& group : groups.groups) {
-    if (group.autoscaling.zeroOrMaxNodeScaling.value_or(false)) {
-      warnings.add(group.name +
-                   ": zeroOrMaxNodeScaling is not modelled; the group scales node by node");
-    }
     const Duration limit =
         group.autoscaling.maxNodeProvisionTime.value_or(settings.health.maxProvisionTime);
     if (group.boot.delay + group.boot.gpuDelay > limit) {

@@ -5,16 +5,31 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/warnings.h"
 #include "estimator/policy.h"
+#include "estimator/stock/options.h"
 #include "provider/groups/node_groups.h"
 #include "utilization/planner.h"
 
 /// The decisions of an autoscaler: as a loop over a cluster, and for files.
 namespace gpuscale::autoscaler {
 
+inline constexpr const char* kDefaultConfigNamespace = "kube-system";
+
+/// One of --cores-total, --memory-total and --gpu-total.
+struct TotalLimit {
+  std::string flag;      ///< As it was given: "--cores-total=0:64".
+  std::string resource;  ///< cpu or memory. Empty for GPUs.
+  std::string gpuType;
+  std::int64_t min = 0;  ///< Both in millicores, bytes or GPUs.
+  std::int64_t max = 0;
+};
+
 struct ScaleUpSettings {
+  std::vector<estimator::ExpanderKind> expanders = {estimator::ExpanderKind::kLeastWaste};
+  estimator::Balancing balancing;
   std::int64_t maxNodesPerScaleUp = 1000;
   std::int64_t maxNodesTotal = 0;  ///< 0 is no limit.
   Duration newPodDelay{};
@@ -49,6 +64,9 @@ struct HealthSettings {
 struct Settings {
   bool frequentLoops = true;
   std::int64_t expendablePriorityCutoff = -10;
+  std::optional<std::string> configNamespace;  ///< --namespace, where the priorities are.
+  std::vector<TotalLimit> totals;              ///< Only those that were given.
+  bool zeroTotalIsNoLimit = false;
   ScaleUpSettings scaleUp;
   ScaleDownSettings scaleDown;
   HealthSettings health;
@@ -56,6 +74,9 @@ struct Settings {
   utilization::PlannerOptions planner;
 
   [[nodiscard]] estimator::Policy policy() const { return planner.rules.policy; }
+
+  /// True if decisions depend on the priority expander's ConfigMap.
+  [[nodiscard]] bool readsPriorities() const;
 
   /// The defaults, with the group's overrides.
   [[nodiscard]] utilization::GroupRules rulesFor(const provider::NodeGroup& group) const;
@@ -76,7 +97,8 @@ Settings defaultsOf(std::string_view version);
 /// modelled gets a warning that names it. Throws InputError for a bad value.
 void applyFlags(std::span<const std::string> flags, Settings& settings, Warnings& warnings);
 
-/// Warns of what in `groups` a real autoscaler would act on, and these decisions do not.
+/// Warns of what in `groups` a real autoscaler would act on, and these decisions do not, and of
+/// GPUs that a --gpu-total misses.
 void warnOfUnmodelled(const provider::NodeGroups& groups, const Settings& settings,
                       Warnings& warnings);
 

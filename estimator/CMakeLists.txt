@@ -11,6 +11,8 @@ gpuscale_library(estimator
     devices/selectors.cc
     expander.cc
     filters.cc
+    judge.cc
+    offer.cc
     packer.cc
     pending_pods.cc
     plan.cc
@@ -19,6 +21,8 @@ gpuscale_library(estimator
     scale_up.cc
     shape.cc
     snapshot.cc
+    stock/balancing.cc
+    stock/expanders.cc
     topology/census.cc
     topology/gate.cc
     topology/volume_book.cc

@@ -1,43 +1,20 @@
 #include "estimator/expander.h"
 
-#include <algorithm>
-#include <cmath>
 #include <limits>
 
-#include <fmt/format.h>
-
-#include "base/text.h"
+#include "estimator/ranking.h"
 
 namespace gpuscale::estimator {
 namespace {
 
-/// `measure` names the score in a reason.
-template <typename Score>
-void keepLowest(std::vector<Option>& options, const Choice& choice, std::string_view measure,
-                const Score& score) {
-  std::vector<double> scores;
-  std::ranges::transform(options, std::back_inserter(scores), score);
-  const auto lowest = std::ranges::min_element(scores);
-  const std::string& winner = choice.offers[options[lowest - scores.begin()].offer].name;
-  std::vector<Option> kept;
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    if (scores[i] == *lowest) {
-      kept.push_back(std::move(options[i]));
-      continue;
-    }
-    choice.outbid->emplace_back(
-        choice.offers[options[i].offer].name,
-        fmt::format("{} would be {}, against {} for {}", measure,
-                    std::isinf(scores[i]) ? "unknown" : formatNumber(scores[i], 3),
-                    formatNumber(*lowest, 3), winner));
-  }
-  options = std::move(kept);
+auto groupNameIn(const Choice& choice) {
+  return [&choice](const Option& option) { return choice.offers[option.offer].name; };
 }
 
 double idleShare(const Option& option, const Choice& choice, const char* resource,
                  std::int64_t Shape::* request) {
   const kube::Node& node = *choice.offers[option.offer].fresh.node;
-  const Int128 bought = Int128{option.packing.nodes} *
+  const Int128 bought = Int128{choice.nodesOf(option)} *
                         kube::toAmount(resource, kube::quantityOf(node.capacity, resource));
   Int128 idle = bought;
   for (std::size_t i = 0; i < choice.demands.size(); ++i) {
@@ -47,6 +24,16 @@ double idleShare(const Option& option, const Choice& choice, const char* resourc
 }
 
 }  // namespace
+
+void keepLowest(std::vector<Option>& options, const Choice& choice, std::string_view measure,
+                const Score& score) {
+  keepBest(options, Prefer::kLowest, measure, score, groupNameIn(choice), *choice.outbid);
+}
+
+void keepHighest(std::vector<Option>& options, const Choice& choice, std::string_view measure,
+                 const Score& score) {
+  keepBest(options, Prefer::kHighest, measure, score, groupNameIn(choice), *choice.outbid);
+}
 
 void keepLeastWaste(std::vector<Option>& options, const Choice& choice) {
   keepLowest(options, choice, "the idle share of cpu plus that of memory",
@@ -60,14 +47,14 @@ void keepCheapest(std::vector<Option>& options, const Choice& choice) {
   keepLowest(options, choice, "the price per hour", [&](const Option& option) {
     return choice.offers[option.offer].pricePerHour.value_or(
                std::numeric_limits<double>::infinity()) *
-           static_cast<double>(option.packing.nodes);
+           static_cast<double>(choice.nodesOf(option));
   });
 }
 
 void keepFewestGpus(std::vector<Option>& options, const Choice& choice) {
   keepLowest(options, choice, "the number of GPUs", [&](const Option& option) {
     return static_cast<double>(choice.offers[option.offer].cards) *
-           static_cast<double>(option.packing.nodes);
+           static_cast<double>(choice.nodesOf(option));
   });
 }
 

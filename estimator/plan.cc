@@ -46,18 +46,18 @@ void strandSharers(const Packing& packing, std::vector<Demand>& demands) {
   }
 }
 
-void buy(const Option& option, std::vector<Demand>& demands, Plan& plan) {
-  std::int64_t& bought = plan.newNodes[option.offer];
+void buy(const Purchase& purchase, const Packing& packing, std::vector<Demand>& demands,
+         Plan& plan) {
+  std::int64_t& bought = plan.newNodes[purchase.offer];
   for (std::size_t i = 0; i < demands.size(); ++i) {
-    for (const Share& share : option.packing.shares[i]) {
+    for (const Share& share : packing.shares[i]) {
       for (std::int64_t k = 0; k < share.nodes; ++k)
-        plan.outcomes[i].placements.push_back(
-            {option.offer, bought + share.node + k, share.count, share.grants});
+        plan.outcomes[i].placements.push_back({purchase.offer, bought + share.node + k, share.count, share.grants});
       demands[i].count -= share.count * share.nodes;
     }
   }
-  bought += option.packing.nodes;
-  strandSharers(option.packing, demands);
+  bought += purchase.nodes;
+  strandSharers(packing, demands);
 }
 
 std::optional<double> priceOf(const Plan& plan, std::span<const Offer> offers) {
@@ -129,7 +129,7 @@ LowerBound lowerBoundOf(const Snapshot& cluster, std::span<const Demand> placed,
 }  // namespace
 
 Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer> offers,
-              Limits limits, Policy policy, Random& random) {
+              Limits limits, Policy policy, Random& random, const StockOptions& stock) {
   Plan plan;
   plan.newNodes.resize(offers.size());
   plan.outcomes.resize(demands.size());
@@ -142,14 +142,17 @@ Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer>
   const Reasons refusals =
       first == left.end() ? Reasons() : explainRefusal(*first, offers, limits, cluster.resources());
   std::map<std::string, std::string> whyNotChosen;
-  for (;;) {
-    const Decision decision = decideScaleUp(cluster, left, grown, limits, policy, random);
-    if (!decision.chosen) break;
+  Decision decision;
+  do {
+    decision = decideScaleUp(cluster, left, grown, limits, policy, stock, random);
     whyNotChosen.insert(decision.outbid.begin(), decision.outbid.end());
-    buy(*decision.chosen, left, plan);
-    grown[decision.chosen->offer].size += decision.chosen->packing.nodes;
-    limits.nodesInCluster -= decision.chosen->packing.nodes;
-  }
+    for (std::size_t i = 0; i < decision.purchases.size(); ++i) {
+      const Purchase& purchase = decision.purchases[i];
+      buy(purchase, decision.packings[i], left, plan);
+      grown[purchase.offer].size += purchase.nodes;
+      spend(limits, grown[purchase.offer], purchase.nodes);
+    }
+  } while (!decision.purchases.empty());
   whyNotChosen.insert(refusals.begin(), refusals.end());
   for (std::size_t i = 0; i < offers.size(); ++i) {
     const auto reason = whyNotChosen.find(offers[i].name);
@@ -159,7 +162,8 @@ Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer>
   for (std::size_t i = 0; i < demands.size(); ++i) {
     if (left[i].count == 0) continue;
     plan.outcomes[i].unplaced = left[i].count;
-    plan.outcomes[i].reasons = explainRefusal(left[i], grown, limits, cluster.resources());
+    plan.outcomes[i].reasons =
+        explainRefusal(left[i], grown, limits, cluster.resources(), decision.outbid);
     demands[i].count -= left[i].count;
   }
   plan.pricePerHour = priceOf(plan, offers);

@@ -44,6 +44,6 @@ struct Plan {
 /// What to buy for `demands`: fills the room that `cluster` has, highest priority first, and then
 /// repeats the scale-up decision until no more pods can be placed. `cluster` is left as it was.
 Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer> offers,
-              Limits limits, Policy policy, Random& random);
+              Limits limits, Policy policy, Random& random, const StockOptions& stock = {});
 
 }  // namespace gpuscale::estimator

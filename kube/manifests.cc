@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "kube/codec/codec.h"
+#include "kube/small_kinds.h"
 #include "kube/workload.h"
 
 namespace gpuscale::kube {
@@ -93,7 +94,9 @@ class ManifestReader {
   }
 
   void readObject(const Field& field, const std::string& apiVersion, const std::string& kindName) {
-    if (hasNoBearingOnScheduling(apiVersion, kindName)) return;
+    const bool holdsPriorities =
+        kindName == "ConfigMap" && field["metadata"]["name"].stringOr("") == kPriorityExpanderMap;
+    if (!holdsPriorities && hasNoBearingOnScheduling(apiVersion, kindName)) return;
     const std::optional<Kind> kind = findKind(apiVersion, kindName);
     if (!kind) {
       refuseMisspeltKind(field, apiVersion, kindName);

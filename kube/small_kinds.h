@@ -14,6 +14,9 @@ struct ConfigMap : Object {
   StringMap data;
 };
 
+/// The name of the ConfigMap that cluster-autoscaler's priority expander reads.
+inline constexpr const char* kPriorityExpanderMap = "cluster-autoscaler-priority-expander";
+
 struct Lease : Object {
   Lease() : Object(Kind::kLease) {}
 

@@ -25,8 +25,9 @@ provider::NodeGroups asInProduction(provider::NodeGroups groups) {
 }
 
 autoscaler::LoopOptions loopOptions(const Scenario& scenario, const SimulateOptions& options,
-                                    const kwok::Clock& clock) {
+                                    const kwok::Clock& clock, Warnings& warnings) {
   autoscaler::LoopOptions loop{scenario.settings, scenario.seed, {}, options.runsWhenIdle};
+  loop.warn = [&warnings](const std::string& message) { warnings.add(message); };
   if (options.narrator) {
     loop.narrator = [&](const std::string& line) { options.narrator(clock.now() - kStart, line); };
   }
@@ -36,7 +37,7 @@ autoscaler::LoopOptions loopOptions(const Scenario& scenario, const SimulateOpti
 /// The daemon's parts, the stand-ins for the rest of a cluster, and the two ends of a scenario.
 class World {
  public:
-  World(const Scenario& scenario, const SimulateOptions& options)
+  World(const Scenario& scenario, const SimulateOptions& options, Warnings& warnings)
       : cluster_(clock_),
         recorder_(clock_, cluster_, scenario.groups),
         kubelet_(clock_, cluster_, {.jobRunTime = std::nullopt, .onAllNodes = true}),
@@ -45,7 +46,7 @@ class World {
         budgets_(clock_, cluster_),
         scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler")),
         provider_(clock_, cluster_, asInProduction(scenario.groups)),
-        loop_(clock_, cluster_, provider_, loopOptions(scenario, options, clock_)),
+        loop_(clock_, cluster_, provider_, loopOptions(scenario, options, clock_, warnings)),
         player_(clock_, cluster_, scenario) {
     provider_.start([this](const kwok::Status& /*cannotFail*/) { loop_.start(); });
   }
@@ -99,7 +100,7 @@ class World {
 }  // namespace
 
 Result simulate(const Scenario& scenario, Warnings& warnings, const SimulateOptions& options) {
-  World world(scenario, options);
+  World world(scenario, options, warnings);
   Result result = world.resultAt(scenario.duration ? world.runFor(*scenario.duration)
                                                    : world.runUntilSettled(warnings));
   result.policy = scenario.settings.policy();

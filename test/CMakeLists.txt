@@ -35,19 +35,22 @@ gpuscale_test(base csv_test.cc document_test.cc text_test.cc)
 gpuscale_test(kube devices_test.cc manifests_test.cc pod_test.cc quantity_test.cc)
 gpuscale_test(cel expressions.cc language_test.cc library_test.cc program_test.cc)
 gpuscale_test(gpu catalog_test.cc devices_test.cc mig_config_test.cc)
-gpuscale_test(estimator allocator_test.cc filters_test.cc packer_test.cc snapshot_test.cc)
+gpuscale_test(estimator
+  allocator_test.cc filters_test.cc judge_test.cc packer_test.cc snapshot_test.cc)
 gpuscale_test(utilization devices_test.cc drain_test.cc planner_test.cc)
 gpuscale_test(scheduler scheduler_test.cc)
 gpuscale_test(kwok
   api_test.cc clock_test.cc contract_test.cc kubelet_test.cc operator_test.cc topology_test.cc)
 gpuscale_test(provider devices_test.cc groups_test.cc grpc_test.cc pool_test.cc)
-gpuscale_test(autoscaler devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
-gpuscale_test(simulator devices_test.cc scaling_test.cc scenario_test.cc workloads_test.cc)
+gpuscale_test(autoscaler
+  choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
+gpuscale_test(simulator
+  choice_test.cc devices_test.cc scaling_test.cc scenario_test.cc workloads_test.cc)
 gpuscale_test(daemon listener_test.cc metrics_test.cc)
 gpuscale_test(cli commands_test.cc)
 gpuscale_test(e2e
-  allocator_test.cc autoscaling_test.cc devices_test.cc nodes_test.cc operator_test.cc
-  protobuf_test.cc)
+  allocator_test.cc autoscaling_test.cc devices_test.cc nodes_test.cc
+  operator_test.cc protobuf_test.cc)
 
 target_link_libraries(daemon_test PRIVATE gpuscale::daemon)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)

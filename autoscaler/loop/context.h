@@ -6,6 +6,7 @@
 #include "autoscaler/cluster_state.h"
 #include "autoscaler/loop/pacer.h"
 #include "autoscaler/settings.h"
+#include "autoscaler/totals.h"
 #include "provider/provider.h"
 
 namespace gpuscale::autoscaler {
@@ -36,6 +37,14 @@ struct Context {
   estimator::Offer offerOf(const provider::Pool& pool) {
     return state.offerOf(provider->groups(), pool.group(), pool.nodeTemplate(),
                          pool.templateSlices(), pool.targetSize());
+  }
+
+  /// With each group at its target size.
+  Totals totals() {
+    Totals all(settings, provider->groups(), state.snapshot(),
+               [this](const kube::Node& node) { return poolOf(node) == nullptr; });
+    for (const provider::Pool& pool : provider->pools()) all.add(pool.group(), pool.targetSize());
+    return all;
   }
 
   /// The pool that wants this node, or null.

@@ -19,7 +19,7 @@ Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provi
                Pacer(clock, options.settings.planner.scanInterval, [this] { runOnce(); })},
       runsWhenIdle_(options.runsWhenIdle),
       readiness_(context_),
-      scaleUp_(context_, Random(options.seed, "expander")),
+      scaleUp_(context_, Random(options.seed, "expander"), std::move(options.warn)),
       scaleDown_(context_) {
   // The kinds that cluster-autoscaler reads. Deployments are not among them.
   for (const Kind kind :
@@ -28,6 +28,8 @@ Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provi
         Kind::kResourceClaim, Kind::kResourceClaimTemplate, Kind::kResourceSlice}) {
     cluster.watch(kind, lifetime_.guard(std::bind_front(&Loop::onEvent, this)));
   }
+  if (context_.settings.readsPriorities())
+    cluster.watch(Kind::kConfigMap, lifetime_.guard(std::bind_front(&Loop::onEvent, this)));
 }
 
 estimator::Reasons Loop::explainPending(const kube::Pod& pod) {

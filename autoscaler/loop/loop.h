@@ -16,6 +16,8 @@ struct LoopOptions {
   /// Runs at every tick, and not only after an event or at a deadline. The decisions are the same;
   /// on a real cluster it also retries the writes that failed.
   bool runsWhenIdle = false;
+
+  Warnings::Sink warn;  ///< Hears once of each fault in the priority expander's ConfigMap.
 };
 
 /// An autoscaler over a Provider, with cluster-autoscaler's order of work, timers and defaults. It

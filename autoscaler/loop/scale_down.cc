@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "autoscaler/zero_or_max.h"
+
 namespace gpuscale::autoscaler {
 
 using estimator::NodeId;
@@ -64,7 +66,8 @@ void ScaleDown::run(Time heldUntil, Time now) {
   if (const std::optional<Time> failure = remover_.lastFailure()) {
     heldUntil = std::max(heldUntil, *failure + settings.delayAfterFailure);
   }
-  const std::vector<utilization::RipeNode> ripe = planner_.ripeNodes(groupOf, now);
+  const std::vector<utilization::RipeNode> ripe =
+      withinLimits(planner_.ripeNodes(groupOf, now), groups);
   if (now >= heldUntil) {
     startRemovals(ripe, now);
   } else if (!ripe.empty()) {
@@ -87,6 +90,7 @@ KeptNodes ScaleDown::explain(Time now) {
                      ? planner_.explain(id, groups.at(pool), now)
                      : std::vector<utilization::Blocker>{
                            {"ScaleDownDisabled", name, "--scale-down-enabled is off"}};
+    if (const auto held = held_.find(id); held != held_.end()) kept[name] = {held->second};
   }
   return kept;
 }
@@ -110,14 +114,56 @@ void ScaleDown::releaseLeftovers() {
   }
 }
 
+/// Keeps the cluster's minimums, and lets the nodes of a zero-or-max group go only together.
+std::vector<utilization::RipeNode> ScaleDown::withinLimits(
+    const std::vector<utilization::RipeNode>& ripe, const GroupStates& groups) {
+  held_.clear();
+  if (ripe.empty()) return {};
+  const estimator::Snapshot& snapshot = context_->state.snapshot();
+  Totals totals = context_->totals();
+  for (const auto& [pool, group] : groups) totals.add(pool->group(), -group.removing);
+  std::map<const provider::Pool*, std::int64_t> ripeCounts;
+  for (const utilization::RipeNode& one : ripe)
+    ++ripeCounts[context_->poolOf(*snapshot[one.id].node)];
+
+  std::set<const provider::Pool*> goingWhole;
+  std::vector<utilization::RipeNode> allowed;
+  for (const utilization::RipeNode& one : ripe) {
+    const kube::Node& node = *snapshot[one.id].node;
+    const provider::Pool* pool = context_->poolOf(node);
+    if (!goingWhole.contains(pool)) {
+      const std::int64_t size = groups.at(pool).size - groups.at(pool).removing;
+      const std::int64_t together = isZeroOrMax(pool->group()) ? size : 1;
+      auto blocker =
+          checkZeroOrMax(pool->group(), size, ripeCounts[pool], context_->settings.policy());
+      if (!blocker) blocker = totals.checkRemoval(node, together);
+      if (blocker) {
+        held_.emplace(one.id, std::move(*blocker));
+        continue;
+      }
+      totals.remove(node, together);
+      if (isZeroOrMax(pool->group())) goingWhole.insert(pool);
+    }
+    allowed.push_back(one);
+  }
+  return allowed;
+}
+
 void ScaleDown::startRemovals(const std::vector<utilization::RipeNode>& ripe, Time now) {
   const auto& underWay = remover_.underWay();
   std::int64_t drains =
       std::ranges::count_if(underWay, [](const auto& entry) { return entry.second.drains; });
+  // The first node of a zero-or-max group decides for the rest, whatever the parallelism.
+  std::map<const provider::Pool*, bool> goesWhole;
   for (const utilization::RipeNode& candidate : ripe) {
-    if (std::ssize(underWay) >= context_->settings.planner.maxParallelism) break;
-    if (candidate.needsDrain && ++drains > context_->settings.scaleDown.maxDrainParallelism) break;
     const kube::Node& node = *context_->state.snapshot()[candidate.id].node;
+    const provider::Pool* pool = context_->poolOf(node);
+    bool goes =
+        std::ssize(underWay) < context_->settings.planner.maxParallelism &&
+        (!candidate.needsDrain || drains < context_->settings.scaleDown.maxDrainParallelism);
+    if (isZeroOrMax(pool->group())) goes = goesWhole.try_emplace(pool, goes).first->second;
+    if (!goes) continue;
+    if (candidate.needsDrain) ++drains;
     context_->narrate(fmt::format("{}: {}", node.meta.name,
                                   candidate.needsDrain
                                       ? "draining and removing it, as its pods fit elsewhere"

@@ -39,6 +39,8 @@ class ScaleDown {
 
   [[nodiscard]] GroupStates groupStates() const;
   void releaseLeftovers();
+  std::vector<utilization::RipeNode> withinLimits(const std::vector<utilization::RipeNode>& ripe,
+                                                  const GroupStates& groups);
   void startRemovals(const std::vector<utilization::RipeNode>& ripe, Time now);
   void updateSoftTaints(Time now);
   void narrateKeptNodes(Time now);
@@ -46,6 +48,7 @@ class ScaleDown {
   Context* context_;
   utilization::Planner planner_;
   NodeRemover remover_;
+  std::map<estimator::NodeId, utilization::Blocker> held_;  // Ripe, and kept by withinLimits().
   std::set<std::string> softTainted_;
   std::optional<Time> lastRemoval_;
   std::int64_t count_ = 0;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "autoscaler/stock_options.h"
 #include "base/text.h"
 
 namespace gpuscale::autoscaler {
@@ -17,11 +18,12 @@ void ScaleUp::run(std::span<const Demand> demands, std::int64_t clusterSize, Tim
 }
 
 estimator::Reasons ScaleUp::explain(const Demand& pods, std::int64_t clusterSize, Time now) {
-  return estimator::explainRefusal(pods, offers(now), limits(clusterSize),
-                                   context_->state.snapshot().resources());
+  const auto [offers, limits] = market(clusterSize, now);
+  return estimator::explainRefusal(pods, offers, limits, context_->state.snapshot().resources(),
+                                   vetoed_);
 }
 
-std::vector<estimator::Offer> ScaleUp::offers(Time now) {
+ScaleUp::Market ScaleUp::market(std::int64_t clusterSize, Time now) {
   std::vector<estimator::Offer> all;
   for (const provider::Pool& pool : context_->provider->pools()) {
     all.push_back(context_->offerOf(pool));
@@ -33,35 +35,38 @@ std::vector<estimator::Offer> ScaleUp::offers(Time now) {
                                          formatDuration(end - now), backoff->second.cause);
     context_->pacer.runFrom(end);
   }
-  return all;
-}
-
-estimator::Limits ScaleUp::limits(std::int64_t clusterSize) const {
-  const std::int64_t perScaleUp = context_->settings.scaleUp.maxNodesPerScaleUp;
-  return {perScaleUp == 0 ? estimator::kNoLimit : perScaleUp,
-          context_->settings.roomInCluster(clusterSize)};
+  estimator::Limits limits = context_->totals().limitsFor(all, clusterSize);
+  if (const std::int64_t most = context_->settings.scaleUp.maxNodesPerScaleUp; most > 0)
+    limits.nodesPerScaleUp = most;
+  return {std::move(all), std::move(limits)};
 }
 
 bool ScaleUp::growForPods(std::span<const Demand> demands, std::int64_t clusterSize, Time now) {
-  const estimator::Decision decision =
-      estimator::decideScaleUp(context_->state.snapshot(), demands, offers(now),
-                               limits(clusterSize), context_->settings.policy(), random_);
-  if (!decision.chosen) return false;
-  std::int64_t pods = 0;
-  for (const auto& shares : decision.chosen->packing.shares) pods += totalOf(shares);
-  grow(context_->provider->pools()[decision.chosen->offer], decision.chosen->packing.nodes,
-       fmt::format("for {}{}{}", counted(pods, "pod"),
-                   decision.outbid.empty() ? "" : "; passed over ", toString(decision.outbid)));
-  return true;
+  const Settings& settings = context_->settings;
+  const auto [offers, limits] = market(clusterSize, now);
+  const estimator::Decision decision = estimator::decideScaleUp(
+      context_->state.snapshot(), demands, offers, limits, settings.policy(),
+      stockOptionsOf(settings, context_->provider->groups(), context_->state, warnings_), random_);
+  vetoed_ = decision.purchases.empty() ? decision.outbid : estimator::Reasons();
+  for (std::size_t i = 0; i < decision.purchases.size(); ++i) {
+    std::int64_t pods = 0;
+    for (const auto& shares : decision.packings.at(i).shares) pods += totalOf(shares);
+    std::string why = "for " + counted(pods, "pod");
+    if (i == 0 && !decision.outbid.empty())
+      why += "; passed over " + estimator::describe(decision.outbid);
+    const estimator::Purchase& purchase = decision.purchases[i];
+    grow(context_->provider->pools()[purchase.offer], purchase.nodes, why);
+  }
+  return !decision.purchases.empty();
 }
 
 void ScaleUp::growToMinSize(std::int64_t clusterSize, Time now) {
-  const std::vector<estimator::Offer> all = offers(now);
-  for (std::size_t i = 0; i < all.size(); ++i) {
+  const auto [offers, limits] = market(clusterSize, now);
+  for (std::size_t i = 0; i < offers.size(); ++i) {
     provider::Pool& pool = context_->provider->pools()[i];
     const std::int64_t missing =
-        std::min(pool.group().minSize - pool.targetSize(), limits(clusterSize).nodesInCluster);
-    if (missing <= 0 || !all[i].unavailable.empty()) continue;
+        std::min(pool.group().minSize - pool.targetSize(), roomFor(offers[i], limits));
+    if (missing <= 0) continue;
     grow(pool, missing, "to reach its minSize");
     return;
   }
@@ -70,11 +75,11 @@ void ScaleUp::growToMinSize(std::int64_t clusterSize, Time now) {
 void ScaleUp::grow(provider::Pool& pool, std::int64_t nodes, const std::string& why) {
   const std::string& name = pool.group().name;
   context_->narrate(fmt::format("{}: adding {} {}", name, counted(nodes, "node"), why));
-  isResizing_ = true;
+  ++resizes_;
   lastTime_ = context_->clock->now();
   ++count_;
   pool.increase(nodes, lifetime_.guard([this, name](const kwok::Status& status) {
-    isResizing_ = false;
+    --resizes_;
     if (status.ok()) {
       context_->runAgain();
     } else {
@@ -104,16 +109,8 @@ void ScaleUp::narrateRefusals(std::span<const Demand> demands, std::int64_t clus
     if (told.contains(demand.shape->id)) continue;
     context_->narrate(fmt::format("no group can take {} like {}: {}", counted(demand.count, "pod"),
                                   demand.sample->key().toString(),
-                                  toString(explain(demand, clusterSize, now))));
+                                  estimator::describe(explain(demand, clusterSize, now))));
   }
-}
-
-std::string toString(const estimator::Reasons& reasons) {
-  std::string text;
-  for (const auto& [group, reason] : reasons) {
-    text += fmt::format("{}{}: {}", text.empty() ? "" : " | ", group, reason);
-  }
-  return text;
 }
 
 }  // namespace gpuscale::autoscaler

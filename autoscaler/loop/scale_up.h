@@ -10,16 +10,17 @@
 
 namespace gpuscale::autoscaler {
 
-/// The loop's buying half: at most one group grows in a loop, and one that refuses is backed off.
+/// The loop's buying half: one decision in a loop. A group that refuses to grow is backed off.
 class ScaleUp {
  public:
-  ScaleUp(Context& context, Random random) : context_(&context), random_(random) {}
+  ScaleUp(Context& context, Random random, Warnings::Sink warn)
+      : context_(&context), random_(random), warnings_(std::move(warn)) {}
 
   /// `clusterSize` counts the nodes that are on their way too.
   void run(std::span<const estimator::Demand> demands, std::int64_t clusterSize, Time now);
 
   /// While a resize is being stored the targets are out of date, and nothing must be decided.
-  [[nodiscard]] bool isResizing() const { return isResizing_; }
+  [[nodiscard]] bool isResizing() const { return resizes_ > 0; }
 
   [[nodiscard]] std::optional<Time> lastTime() const { return lastTime_; }
   [[nodiscard]] std::int64_t count() const { return count_; }
@@ -28,14 +29,18 @@ class ScaleUp {
   estimator::Reasons explain(const estimator::Demand& pods, std::int64_t clusterSize, Time now);
 
  private:
+  struct Market {
+    std::vector<estimator::Offer> offers;  ///< One for each pool.
+    estimator::Limits limits;
+  };
+
   struct Backoff {
     Time lastFailure;
     Duration duration{};
     std::string cause;
   };
 
-  std::vector<estimator::Offer> offers(Time now);
-  [[nodiscard]] estimator::Limits limits(std::int64_t clusterSize) const;
+  Market market(std::int64_t clusterSize, Time now);
   bool growForPods(std::span<const estimator::Demand> demands, std::int64_t clusterSize, Time now);
   void growToMinSize(std::int64_t clusterSize, Time now);
   void grow(provider::Pool& pool, std::int64_t nodes, const std::string& why);
@@ -45,15 +50,14 @@ class ScaleUp {
 
   Context* context_;
   Random random_;
-  bool isResizing_ = false;
+  Warnings warnings_;
+  std::int64_t resizes_ = 0;   // Under way.
+  estimator::Reasons vetoed_;  // By the expanders, if the last decision bought nothing.
   std::optional<Time> lastTime_;
   std::int64_t count_ = 0;
   std::map<std::string, Backoff> backoffs_;
   std::set<std::uint64_t> refusedShapes_;  // Those that the narrator has heard of.
   kwok::Lifetime lifetime_;
 };
-
-/// "a100: at its maxSize of 4 | t4: nvidia.com/gpu: needs 8, a node has 4".
-std::string toString(const estimator::Reasons& reasons);
 
 }  // namespace gpuscale::autoscaler

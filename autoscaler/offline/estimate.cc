@@ -5,6 +5,8 @@
 
 #include "autoscaler/offline/dump.h"
 #include "autoscaler/offline/needs.h"
+#include "autoscaler/stock_options.h"
+#include "autoscaler/totals.h"
 #include "estimator/devices/device_room.h"
 
 namespace gpuscale::autoscaler {
@@ -167,12 +169,14 @@ Estimate estimate(const provider::NodeGroups& groups, kube::Manifests objects,
   const Demands demands = mergeByShape(needs);
   const estimator::Snapshot::Fork fork(snapshot);
   equipBoundPods(snapshot, warnings);
-  const std::vector<estimator::Offer> offers = offersOf(groups, state);
+  std::vector<estimator::Offer> offers = offersOf(groups, state);
+  const estimator::Limits limits =
+      Totals(settings, groups, snapshot).limitsFor(offers, snapshot.nodeCount());
 
   Random random(options.seed, "expander");
-  const estimator::Plan plan = estimator::makePlan(
-      snapshot, demands.list, offers,
-      {.nodesInCluster = settings.roomInCluster(snapshot.nodeCount())}, settings.policy(), random);
+  const estimator::Plan plan =
+      estimator::makePlan(snapshot, demands.list, offers, limits, settings.policy(), random,
+                          stockOptionsOf(settings, groups, state, warnings));
 
   Estimate result{.policy = settings.policy(),
                   .passedOver = plan.passedOver,

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "autoscaler/offline/dump.h"
+#include "autoscaler/totals.h"
+#include "autoscaler/zero_or_max.h"
 #include "base/error.h"
 
 namespace gpuscale::autoscaler {
@@ -85,6 +87,21 @@ Survey::Node measure(const NodeState& state, const estimator::Snapshot& snapshot
   return node;
 }
 
+/// `sizes` counts each group's nodes before any is removed.
+void keepZeroOrMaxGroupsWhole(const std::map<const provider::NodeGroup*, std::int64_t>& sizes,
+                              Survey& result) {
+  for (const auto& [group, size] : sizes) {
+    if (group == nullptr) continue;
+    std::vector<Survey::Node*> removable;
+    for (auto& [name, node] : result.nodes) {
+      if (node.group == group->name && node.blockers.empty()) removable.push_back(&node);
+    }
+    if (const auto blocker = checkZeroOrMax(*group, size, std::ssize(removable), result.policy)) {
+      for (Survey::Node* node : removable) node->blockers.push_back(*blocker);
+    }
+  }
+}
+
 }  // namespace
 
 Survey survey(const std::optional<provider::NodeGroups>& groups, kube::Manifests objects,
@@ -126,20 +143,26 @@ Survey survey(const std::optional<provider::NodeGroups>& groups, kube::Manifests
     return std::pair(!utilization::isEmpty(snapshot[id]),
                      std::string_view(snapshot[id].node->meta.name));
   });
+  const auto sizesAtStart = sizes;
+  Totals totals(settings, known, snapshot);
   utilization::RemovalTrial trial(snapshot, state.guardians(), rules.drain, now);
   for (const NodeId id : order) {
-    std::vector<utilization::Blocker>& blockers =
-        result.nodes[snapshot[id].node->meta.name].blockers;
-    const provider::NodeGroup* group = known.claimantOf(*snapshot[id].node);
+    const kube::Node& node = *snapshot[id].node;
+    std::vector<utilization::Blocker>& blockers = result.nodes[node.meta.name].blockers;
+    const provider::NodeGroup* group = known.claimantOf(node);
     if (group != nullptr && sizes[group] <= group->minSize) {
       blockers.push_back(utilization::atMinSize(group->name, group->minSize));
     }
+    if (const auto minimum = totals.checkRemoval(node)) blockers.push_back(*minimum);
     utilization::Drain drain = trial.inspect(id);
     if (blockers.empty() && drain.awaited.empty()) drain = trial.tryRemoving(id).drain;
     std::ranges::move(drain.blockers, std::back_inserter(blockers));
     std::ranges::move(drain.awaited, std::back_inserter(blockers));
-    if (blockers.empty()) --sizes[group];
+    if (!blockers.empty()) continue;
+    --sizes[group];
+    totals.remove(node);
   }
+  keepZeroOrMaxGroupsWhole(sizesAtStart, result);
   return result;
 }
 

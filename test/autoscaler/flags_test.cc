@@ -25,8 +25,8 @@ TEST(Flags, AreTakenInEveryFormThatTheAutoscalerTakes) {
 TEST(Flags, OneThatIsNotModelledIsNamedAndABadValueIsAnError) {
   autoscaler::Settings settings;
   Warnings warnings;
-  applyFlags(Flags{"--expander=price", "--scan-intervall=1s"}, settings, warnings);
-  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("--expander=price is not modelled"),
+  applyFlags(Flags{"--estimator=other", "--scan-intervall=1s"}, settings, warnings);
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("--estimator=other is not modelled"),
                                           HasSubstr("did you mean \"scan-interval\"?")));
   for (const char* bad :
        {"--scan-interval=0s", "--scan-interval", "--scale-down-utilization-threshold=50", "oops"}) {
@@ -44,11 +44,9 @@ TEST(Flags, DefaultsFollowTheRelease) {
 TEST(Flags, GroupSettingsThatAreNotModelledAreNamed) {
   Warnings warnings;
   warnOfUnmodelled(
-      groupsOf("- {name: g, maxSize: 1, resources: {cpu: 1, memory: 1Gi}, boot: {delay: 16m}, "
-               "autoscaling: {zeroOrMaxNodeScaling: true}}"),
+      groupsOf("- {name: g, maxSize: 1, resources: {cpu: 1, memory: 1Gi}, boot: {delay: 16m}}"),
       autoscaler::Settings(), warnings);
-  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("zeroOrMaxNodeScaling"),
-                                          HasSubstr("max-node-provision-time (15m)")));
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("max-node-provision-time (15m)")));
 }
 
 }  // namespace
