@@ -1,6 +1,8 @@
 gpuscale_library(autoscaler
   SOURCES
     cluster_state.cc
+    expander/request.cc
+    expander/server.cc
     flag_values.cc
     flags.cc
     loop/demand.cc
@@ -21,4 +23,4 @@ gpuscale_library(autoscaler
     totals.cc
     zero_or_max.cc
   USES provider utilization
-  PRIVATE PkgConfig::RE2)
+  PRIVATE gpuscale::proto_expander OpenSSL::Crypto PkgConfig::RE2)

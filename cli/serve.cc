@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "base/error.h"
 #include "base/log.h"
 #include "cli/shared_options.h"
 #include "daemon/daemon.h"
@@ -17,13 +18,29 @@ struct Arguments {
   bool noPriming = false;
   bool autoscale = false;
   DecisionOptions decisions;
+  std::optional<std::string> expanderListen;
+  std::optional<std::string> expanderCert;
+  std::optional<std::string> expanderKey;
 };
+
+std::optional<autoscaler::ExpanderEndpoint> expanderOf(const Arguments& given) {
+  if (!given.expanderListen && !given.expanderCert && !given.expanderKey) return std::nullopt;
+  if (!given.expanderListen)
+    throw InputError("--expander-cert and --expander-key need --expander-listen");
+  if (!given.expanderCert || !given.expanderKey) {
+    throw InputError(
+        "--expander-listen needs --expander-cert and --expander-key, since cluster-autoscaler "
+        "calls an expander only over TLS");
+  }
+  return {{*given.expanderListen, *given.expanderCert, *given.expanderKey}};
+}
 
 Exit run(const Arguments& arguments) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // Losing the log's reader must not end it.
   Warnings warnings(log::warning);
   daemon::Options options = arguments.options;
   if (arguments.groups) options.groups = provider::readNodeGroups(*arguments.groups, warnings);
+  options.expander = expanderOf(arguments);
   options.api = arguments.cluster.config();
   options.provider.kubelet = arguments.kubelet.mode();
   options.provider.primes = options.api && !arguments.noPriming;
@@ -49,6 +66,12 @@ void addServe(const Command& root) {
   command.option({"--listen", "ADDR", "Where to serve gRPC"}, options.listen);
   command.option({"--metrics-listen", "ADDR", "Where to serve DCGM metrics for the fake GPUs"},
                  options.metricsListen);
+  command.option({"--expander-listen", "ADDR", "Where to serve cluster-autoscaler's gRPC expander"},
+                 arguments->expanderListen);
+  command.option({"--expander-cert", "FILE", "The expander's TLS certificate, as PEM"},
+                 arguments->expanderCert);
+  command.option({"--expander-key", "FILE", "That certificate's private key, as PEM"},
+                 arguments->expanderKey);
   command.flag("--insecure",
                "Allow an address beyond loopback, though callers are not authenticated",
                options.insecure);

@@ -31,6 +31,12 @@ void check(const Options& options, Warnings& warnings) {
                     "use a loopback address, or give --insecure",
                     *options.metricsListen));
   }
+  if (options.expander && !provider::isLoopback(options.expander->address) && !options.insecure) {
+    throw InputError(
+        fmt::format("--expander-listen: anyone who reaches {} can query the expander; use a "
+                    "loopback address, or give --insecure",
+                    options.expander->address));
+  }
   if (options.operatorNamespace && !kube::isDnsLabel(*options.operatorNamespace)) {
     throw InputError(fmt::format("--gpu-operator: expected a namespace of {}, got {}",
                                  kube::kDnsLabelForm, quote(*options.operatorNamespace)));
@@ -76,18 +82,28 @@ void serve(Options options, Warnings& warnings) {
   }
   std::optional<autoscaler::Loop> loop;
   if (options.autoscale) {
+    // In a cluster, a ConfigMap of any other namespace must not steer purchases.
+    if (!options.autoscale->configNamespace)
+      options.autoscale->configNamespace = autoscaler::kDefaultConfigNamespace;
     loop.emplace(clock, *cluster, provider,
-                 autoscaler::LoopOptions{
-                     .settings = *options.autoscale, .narrator = log::info, .runsWhenIdle = true});
+                 autoscaler::LoopOptions{.settings = *options.autoscale,
+                                         .narrator = log::info,
+                                         .runsWhenIdle = true,
+                                         .warn = log::warning});
   }
   std::optional<kwok::GpuOperator> gpuOperator;
   if (options.operatorNamespace) {
     gpuOperator.emplace(clock, *cluster, *options.operatorNamespace, log::warning);
   }
-  // It comes before the gRPC server, which can't be destroyed without stop() if this throws.
+  // These come before the gRPC server, which can't be destroyed without stop() if they throw.
   std::optional<Metrics> metrics;
   if (options.metricsListen) {
     metrics.emplace(clock, *cluster, provider.groups(), *options.metricsListen, warnings);
+  }
+  std::optional<autoscaler::ExpanderServer> expander;
+  if (options.expander) {
+    expander.emplace(provider.groups(), *options.expander, log::info);
+    log::info("the expander is at " + expander->address());
   }
 
   provider::Server server(clock, provider, options.listen);

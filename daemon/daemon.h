@@ -3,12 +3,13 @@
 #include <optional>
 #include <string>
 
+#include "autoscaler/expander/server.h"
 #include "autoscaler/settings.h"
 #include "kwok/api/kubeconfig.h"
 #include "provider/provider.h"
 
-/// The provider, the kubelet stand-in and, if asked for, the loop, the fake GPU operator and the
-/// metrics, on the real clock.
+/// The provider, the kubelet stand-in and, if asked for, the loop, the expander, the fake GPU
+/// operator and the metrics, on the real clock.
 namespace gpuscale::daemon {
 
 struct Options {
@@ -21,6 +22,7 @@ struct Options {
       autoscale;                                 ///< Runs the loop, in place of cluster-autoscaler.
   std::optional<std::string> operatorNamespace;  ///< Runs the fake GPU operator.
   std::optional<std::string> metricsListen;      ///< Serves DCGM metrics.
+  std::optional<autoscaler::ExpanderEndpoint> expander;  ///< Serves the gRPC expander.
 };
 
 /// Serves until SIGINT or SIGTERM, and leaves the nodes in place. Throws InputError for options

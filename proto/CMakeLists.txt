@@ -27,4 +27,5 @@ endfunction()
 gpuscale_protobuf(proto kubernetes)
 # A target of its own, so that only its users link gRPC.
 gpuscale_protobuf(proto_externalgrpc externalgrpc GRPC)
+gpuscale_protobuf(proto_expander expander GRPC)
 gpuscale_protobuf(proto_health health)

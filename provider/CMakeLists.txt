@@ -6,6 +6,8 @@ gpuscale_library(provider
     groups/pricing.cc
     groups/reader.cc
     groups/template_reader.cc
+    grpc/address.cc
+    grpc/listener.cc
     grpc/options.cc
     grpc/server.cc
     grpc/service.cc

@@ -46,11 +46,11 @@ gpuscale_test(autoscaler
   choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
 gpuscale_test(simulator
   choice_test.cc devices_test.cc scaling_test.cc scenario_test.cc workloads_test.cc)
-gpuscale_test(daemon listener_test.cc metrics_test.cc)
+gpuscale_test(daemon expander_test.cc listener_test.cc metrics_test.cc)
 gpuscale_test(cli commands_test.cc)
 gpuscale_test(e2e
-  allocator_test.cc autoscaling_test.cc devices_test.cc nodes_test.cc
+  allocator_test.cc autoscaling_test.cc choice_test.cc devices_test.cc nodes_test.cc
   operator_test.cc protobuf_test.cc)
 
-target_link_libraries(daemon_test PRIVATE gpuscale::daemon)
+target_link_libraries(daemon_test PRIVATE gpuscale::daemon gpuscale::proto_expander)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)

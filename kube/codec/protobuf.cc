@@ -146,7 +146,22 @@ std::optional<PodSpec> podResourcesFromProtobuf(const std::string& bytes) {
       wire.ParseFromString(bytes) && read(wire.spec().containers(), spec.containers) &&
       read(wire.spec().init_containers(), spec.initContainers) &&
       read(wire.spec().resources(), spec.resources) && read(wire.spec().overhead(), spec.overhead);
-  return valid ? std::optional(std::move(spec)) : std::nullopt;
+  if (!valid) return std::nullopt;
+  if (wire.spec().has_priority()) spec.priority = wire.spec().priority();
+  for (const proto::PodResourceClaim& claim : wire.spec().resource_claims())
+    spec.claims.push_back({claim.name()});
+  return spec;
+}
+
+std::optional<Node> nodeResourcesFromProtobuf(const std::string& bytes) {
+  proto::Node wire;
+  Node node;
+  const bool valid = wire.ParseFromString(bytes) && read(wire.status().capacity(), node.capacity) &&
+                     read(wire.status().allocatable(), node.allocatable);
+  if (!valid) return std::nullopt;
+  const auto& labels = wire.metadata().labels();
+  node.meta.labels = StringMap(StringMap::Entries(labels.begin(), labels.end()));
+  return node;
 }
 
 }  // namespace gpuscale::kube

@@ -13,7 +13,11 @@ namespace gpuscale::kube {
 std::string toProtobuf(const Node& node);
 std::string toProtobuf(const ResourceSlice& slice);
 
-/// Reads what totalRequests() needs of an encoded Pod. Empty if the bytes are not one.
+/// Reads what totalRequests() needs of an encoded Pod, its priority, and the names of its claims.
+/// Empty if the bytes are not one.
 std::optional<PodSpec> podResourcesFromProtobuf(const std::string& bytes);
+
+/// Reads the labels and resources of an encoded Node. Empty if the bytes are not one.
+std::optional<Node> nodeResourcesFromProtobuf(const std::string& bytes);
 
 }  // namespace gpuscale::kube

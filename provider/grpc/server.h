@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kwok/clock/real_clock.h"
+#include "provider/grpc/address.h"
 #include "provider/provider.h"
 
 namespace gpuscale::provider {
@@ -36,8 +37,5 @@ class Server {
 
   std::unique_ptr<State> state_;
 };
-
-/// True for localhost, 127.0.0.0/8 and [::1]. Throws InputError unless `address` is `host:port`.
-bool isLoopback(const std::string& address);
 
 }  // namespace gpuscale::provider

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "test/support/daemon.h"
+#include "test/support/inputs.h"
+
+namespace gpuscale::test {
+
+/// A self-signed certificate for 127.0.0.1, in files that are deleted with it.
+class Certificate {
+ public:
+  Certificate() {
+    const Finished made =
+        runToEnd({{"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                   "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=gpuscale", "-addext",
+                   "subjectAltName=IP:127.0.0.1", "-keyout", key(), "-out", path()}});
+    if (made.status != 0) throw SystemError("openssl failed: " + made.errors);
+  }
+
+  [[nodiscard]] std::string path() const { return dir_.path() / "cert.pem"; }
+  [[nodiscard]] std::string key() const { return dir_.path() / "key.pem"; }
+
+  /// `serveArguments`, with those that have the daemon serve the expander on a free port.
+  [[nodiscard]] std::vector<std::string> withExpander(
+      std::vector<std::string> serveArguments) const {
+    serveArguments.insert(
+        serveArguments.end(),
+        {"--expander-listen", "127.0.0.1:0", "--expander-cert", path(), "--expander-key", key()});
+    return serveArguments;
+  }
+
+ private:
+  TempDir dir_;
+};
+
+/// The `host:port` that a daemon with --expander-listen has logged.
+inline std::string expanderAddressOf(const Daemon& daemon) {
+  const std::string log = daemon.log();
+  const std::string before = "the expander is at ";
+  const std::size_t start = log.find(before) + before.size();
+  return log.substr(start, log.find('\n', start) - start);
+}
+
+}  // namespace gpuscale::test
