@@ -26,10 +26,10 @@ TEST(Simulate, TheExampleGivesTheSameBytesTwiceAndNoWarning) {
 TEST(Simulate, OptionsReplaceWhatTheScenarioSays) {
   const Finished run = gpuscale({"simulate", example("scenario.yaml"), "--policy", "best",
                                  "--verbose", "--autoscaler-flag=--scale-down-enabled=false",
-                                 "--autoscaler-flag", "--gpu-total=T4:0:1"});
+                                 "--autoscaler-flag", "--parallel-scale-up"});
   EXPECT_THAT(run.output,
               AllOf(HasSubstr("under policy best"), HasSubstr("--scale-down-enabled is off")));
-  EXPECT_THAT(run.errors, AllOf(HasSubstr("warning: the autoscaler flag --gpu-total"),
+  EXPECT_THAT(run.errors, AllOf(HasSubstr("warning: the autoscaler flag --parallel-scale-up"),
                                 HasSubstr("a100: adding 3 nodes")));
 }
 
