@@ -52,7 +52,8 @@ void buy(const Purchase& purchase, const Packing& packing, std::vector<Demand>& 
   for (std::size_t i = 0; i < demands.size(); ++i) {
     for (const Share& share : packing.shares[i]) {
       for (std::int64_t k = 0; k < share.nodes; ++k)
-        plan.outcomes[i].placements.push_back({purchase.offer, bought + share.node + k, share.count, share.grants});
+        plan.outcomes[i].placements.push_back(
+            {purchase.offer, bought + share.node + k, share.count, share.grants});
       demands[i].count -= share.count * share.nodes;
     }
   }

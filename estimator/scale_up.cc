@@ -26,7 +26,8 @@ struct Strategies {
 };
 
 Strategies strategiesOf(const Snapshot& cluster, Policy policy, const StockOptions& stock) {
-  if (policy == Policy::kStock) return {&cluster, packLikeAutoscaler, stockExpanders(stock), stock.balancing};
+  if (policy == Policy::kStock)
+    return {&cluster, packLikeAutoscaler, stockExpanders(stock), stock.balancing};
   return {&cluster, packLikeAutoscaler, {keepLeastWaste, keepCheapest, keepFewestGpus, keepFirst}};
 }
 
@@ -85,9 +86,9 @@ void explainBalancing(const Peers& peers, std::span<const Offer> offers, Decisio
 
 }  // namespace
 
-Decision decideScaleUp(const Snapshot& cluster, std::span<const Demand> demands, std::span<const Offer> offers,
-                       const Limits& limits, Policy policy, const StockOptions& stock,
-                       Random& random) {
+Decision decideScaleUp(const Snapshot& cluster, std::span<const Demand> demands,
+                       std::span<const Offer> offers, const Limits& limits, Policy policy,
+                       const StockOptions& stock, Random& random) {
   const Strategies strategies = strategiesOf(cluster, policy, stock);
   std::vector<Option> options;
   std::vector<Peers> peers(offers.size());

@@ -30,9 +30,9 @@ struct Decision {
 };
 
 /// One scale-up decision: packs the pods for each group, and chooses among the groups.
-Decision decideScaleUp(const Snapshot& cluster, std::span<const Demand> demands, std::span<const Offer> offers,
-                       const Limits& limits, Policy policy, const StockOptions& stock,
-                       Random& random);
+Decision decideScaleUp(const Snapshot& cluster, std::span<const Demand> demands,
+                       std::span<const Offer> offers, const Limits& limits, Policy policy,
+                       const StockOptions& stock, Random& random);
 
 /// Why each group does not grow for these pods. A group that could is left out, unless it is in
 /// `vetoed`: the `outbid` of a decision that chose nothing.
