@@ -73,17 +73,17 @@ void addDaemonSetTolerations(PodSpecPtr& spec) {
 
 Admission::Admission(Warnings& warnings)
     : warnings_(&warnings),
-      priorities_{{"", 0},
-                  {"system-cluster-critical", kSystemPriority},
-                  {"system-node-critical", kSystemPriority + 1000}} {}
+      priorities_{{"", {}},
+                  {"system-cluster-critical", {kSystemPriority}},
+                  {"system-node-critical", {kSystemPriority + 1000}}} {}
 
 void Admission::admit(Manifests& objects) {
   restoreReplicaSets(objects);
   for (const auto& object : objects) {
     if (object->kind != Kind::kPriorityClass) continue;
     const auto priorityClass = as<PriorityClass>(object);
-    priorities_[object->meta.name] = priorityClass->value;
-    if (priorityClass->globalDefault) priorities_[""] = priorityClass->value;
+    priorities_[object->meta.name] = {priorityClass->value, priorityClass->preempts};
+    if (priorityClass->globalDefault) priorities_[""] = priorities_[object->meta.name];
   }
   for (const auto& object : objects) {
     if (object->kind == Kind::kNode) {
@@ -114,19 +114,12 @@ void Admission::admitPodSpec(PodSpecPtr& spec, const Object& owner) {
           "PriorityClass " + spec->priorityClassName,
           fmt::format("{}: priorityClassName: {} is not in the files; taken as priority 0", where(),
                       quote(spec->priorityClassName)));
-    } else if (found->second != 0) {
+    } else if (found->second.value != 0 || !found->second.preempts) {
       auto edited = copyOf(*spec);
-      edited->priority = found->second;
+      edited->priority = found->second.value;
+      edited->preempts = spec->preempts && found->second.preempts;
       spec = std::move(edited);
     }
-  }
-  const std::int32_t priority = spec->priority.value_or(0);
-  if (priority >= kSystemPriority) return;
-  if (!firstPrioritySeen_) firstPrioritySeen_ = priority;
-  if (priority != firstPrioritySeen_) {
-    warnings_->add(
-        "preemption",
-        where() + ": priority: preemption is not modelled; priorities only order the queue");
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 
 #include "base/warnings.h"
@@ -22,11 +21,15 @@ class Admission {
   void admit(Manifests& objects);
 
  private:
+  struct Priority {
+    std::int32_t value = 0;
+    bool preempts = true;
+  };
+
   void admitPodSpec(PodSpecPtr& spec, const Object& owner);
 
   Warnings* warnings_;
-  std::map<std::string, std::int32_t> priorities_;  // By class; "" is the default.
-  std::optional<std::int32_t> firstPrioritySeen_;
+  std::map<std::string, Priority> priorities_;  // By class; "" is the default.
 };
 
 }  // namespace gpuscale::kube

@@ -30,6 +30,7 @@ struct PriorityClass : Object {
 
   std::int32_t value = 0;
   bool globalDefault = false;
+  bool preempts = true;  ///< Its `preemptionPolicy` is not Never.
 };
 
 }  // namespace gpuscale::kube

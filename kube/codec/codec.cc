@@ -73,11 +73,14 @@ void decodeBody(const Field& field, PriorityClass& priorityClass) {
   priorityClass.value =
       static_cast<std::int32_t>(field["value"].integer(std::numeric_limits<std::int32_t>::min()));
   priorityClass.globalDefault = field["globalDefault"].booleanOr(false);
+  priorityClass.preempts =
+      field["preemptionPolicy"].oneOf({"", "PreemptLowerPriority", "Never"}) != "Never";
 }
 
 void encodeBody(const PriorityClass& priorityClass, Value& out) {
   out.add("value", priorityClass.value);
   out.add("globalDefault", priorityClass.globalDefault);
+  if (!priorityClass.preempts) out.add("preemptionPolicy", "Never");
 }
 
 void decodeBody(const Field& field, PodDisruptionBudget& budget) {

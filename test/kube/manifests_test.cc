@@ -117,15 +117,17 @@ TEST(Job, ASuspendedOneCountsOnlyInAKueueQueue) {
   EXPECT_EQ(job->wantedPods(), 3);
 }
 
-TEST(Admission, ResolvesPrioritiesAndWarnsThatNothingIsPreempted) {
+TEST(Admission, GivesAPodThePriorityAndThePreemptionPolicyOfItsClass) {
   const std::string yaml = pod("low", "") + pod("high", "", {"priorityClassName: urgent"}) +
                            "---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: "
-                           "{name: urgent}, value: 9}";
+                           "{name: urgent}, value: 9, preemptionPolicy: Never}";
   Warnings warnings;
   kube::Manifests objects = objectsOf(yaml);
   kube::Admission(warnings).admit(objects);
   EXPECT_EQ(kube::as<kube::Pod>(objects[1])->spec->priority, 9);
-  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("preemption is not modelled")));
+  EXPECT_TRUE(kube::as<kube::Pod>(objects[0])->spec->preempts);
+  EXPECT_FALSE(kube::as<kube::Pod>(objects[1])->spec->preempts);
+  EXPECT_THAT(warnings.all(), IsEmpty());
 }
 
 TEST(StringMap, AnEditLeavesItsCopiesAlone) {
