@@ -1,159 +1,234 @@
 #include "scheduler/scheduler.h"
 
 #include <algorithm>
-#include <map>
-#include <queue>
+#include <tuple>
 
-#include "estimator/devices/device_room.h"
+#include <fmt/format.h>
+
 #include "estimator/filters.h"
-#include "scheduler/scoring.h"
+#include "scheduler/cards.h"
+#include "scheduler/explain.h"
+#include "scheduler/placer.h"
+#include "scheduler/scoring/fgd_scorers.h"
 
 namespace gpuscale::scheduler {
 namespace {
 
 using estimator::NodeId;
 using estimator::PendingPods;
+using kube::Kind;
 
-kube::PodPtr ifWaiting(const kube::PodPtr& pod) {
-  return pod && !pod->isBound() && pod->isActive() && !pod->spec->gated ? pod : nullptr;
+std::vector<std::uint64_t> shapeIdsOf(const PendingPods::Batches& batches) {
+  std::vector<std::uint64_t> ids;
+  for (const auto& [rank, batch] : batches) ids.push_back(batch.shape->id);
+  return ids;
 }
-
-/// In a large cluster kube-scheduler stops looking once it has found this many nodes.
-std::int64_t nodesToFind(std::int64_t nodes) {
-  const std::int64_t percent = std::max<std::int64_t>(50 - (nodes / 125), 5);
-  return std::max<std::int64_t>(nodes * percent / 100, 100);
-}
-
-/// `room` is the node's as it was before the pod got its `grants`, or null.
-Decision makeDecision(const kube::PodPtr& pod, const kube::Node& node,
-                      const estimator::Shape& shape, const estimator::DeviceRoom* room,
-                      const estimator::Grants& grants) {
-  Decision decision{pod, node.meta.name};
-  if (room == nullptr) return decision;
-  const kube::NodeSelectorTerm thisNode{
-      .name = {{.key = "metadata.name", .values = {node.meta.name}}}};
-  for (const auto& [need, kind] : room->wantedBy(shape)) {
-    decision.allocations.push_back({need != nullptr ? need->name : kube::kExtendedResourceClaim,
-                                    need != nullptr ? need->shared : std::nullopt,
-                                    kind->spec,
-                                    {room->describe(grants, need), {thisNode}}});
-  }
-  return decision;
-}
-
-/// The next pod of one batch.
-struct Cursor {
-  const PendingPods::Batch* batch;
-  PendingPods::Pods::const_iterator pod;
-
-  /// "Comes later", as std::priority_queue wants it.
-  bool operator<(const Cursor& other) const {
-    const std::int32_t mine = batch->shape->priority;
-    const std::int32_t theirs = other.batch->shape->priority;
-    return mine != theirs ? mine < theirs : PendingPods::OldestFirst()(*other.pod, *pod);
-  }
-};
 
 }  // namespace
 
-Scheduler::Scheduler(Random random) : random_(random), waiting_(snapshot_) {}
+bool Scheduler::Turn::operator<(const Turn& other) const {
+  const std::tuple mine(batch->shape->priority, !isSurplus);
+  const std::tuple theirs(other.batch->shape->priority, !other.isSurplus);
+  return mine != theirs ? mine < theirs : PendingPods::OldestFirst()(*other.pod, *pod);
+}
 
-void Scheduler::updateNode(const kube::NodePtr& before, const kube::NodePtr& after) {
-  snapshot_.updateNode(before, after);
+Scheduler::Scheduler(Random random, Profiles profiles)
+    : context_{std::move(profiles), random},
+      gangs_(context_),
+      preemption_(context_, gangs_),
+      waiting_(context_.snapshot) {}
+
+std::vector<Kind> Scheduler::kinds() {
+  std::vector kinds = {Kind::kNode, Kind::kPod, Kind::kPodGroup, Kind::kPodDisruptionBudget};
+  std::ranges::copy(kube::kDeviceKinds, std::back_inserter(kinds));
+  std::ranges::copy(kube::kStorageKinds, std::back_inserter(kinds));
+  return kinds;
+}
+
+void Scheduler::update(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+  const Kind kind = (after ? after : before)->kind;
+  if (kind == Kind::kPod) {
+    updatePod(kube::as<kube::Pod>(before), kube::as<kube::Pod>(after));
+  } else if (kind == Kind::kNode) {
+    context_.snapshot.updateNode(kube::as<kube::Node>(before), kube::as<kube::Node>(after));
+  } else if (kind == Kind::kPodGroup) {
+    gangs_.updateGroup(kube::as<kube::PodGroup>(before), kube::as<kube::PodGroup>(after));
+  } else if (kind == Kind::kPodDisruptionBudget) {
+    preemption_.updateBudget(kube::as<kube::PodDisruptionBudget>(before),
+                             kube::as<kube::PodDisruptionBudget>(after));
+  } else if (kube::isDeviceKind(kind)) {
+    context_.snapshot.updateDevices(before, after);
+  } else if (std::ranges::count(kube::kStorageKinds, kind) > 0) {
+    context_.snapshot.updateStorage(before, after);
+  }
 }
 
 void Scheduler::updatePod(const kube::PodPtr& before, const kube::PodPtr& after) {
-  snapshot_.updatePod(before, after);
-  waiting_.update(ifWaiting(before), ifWaiting(after));
-  if (ifWaiting(before)) unreported_.erase(before);
-  if (ifWaiting(after) && !after->isUnschedulable()) unreported_.insert(after);
+  const auto ifWaitsAlone = [&](const kube::PodPtr& pod) {
+    return pod && isWaiting(*pod) && !gangs_.keyOf(*pod) ? pod : nullptr;
+  };
+  context_.snapshot.updatePod(before, after);
+  waiting_.update(ifWaitsAlone(before), ifWaitsAlone(after));
+  gangs_.updatePod(before, after);
+  preemption_.updatePod(before, after);
+  if (!before && context_.profiles.of(*after->spec).descendsFragmentation)
+    context_.mix.add(gpuTaskOf(*after));
+
+  if (before && isWaiting(*before)) unreported_.erase(before);
+  if (after && isWaiting(*after) && !after->isUnschedulable()) unreported_.insert(after);
   const bool cameBound = before ? unequipped_.erase(before) > 0 : after->isBound();
   if (cameBound && after && !after->isFinished()) unequipped_.insert(after);
 }
 
-void Scheduler::updateDevices(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
-  snapshot_.updateDevices(before, after);
-}
-
 std::vector<Decision> Scheduler::schedule() {
-  const std::set<NodeId> changed = snapshot_.takeChanged();
-  const std::set<std::uint64_t> wereStuck = std::exchange(stuckShapes_, {});
-  std::priority_queue<Cursor> queue;
-  for (const auto& [rank, batch] : waiting_.batches()) {
-    const estimator::Shape& shape = *batch.shape;
-    const auto takesIt = [&](NodeId id) {
-      return estimator::capacityOf(snapshot_[id], shape, 1) > 0;
-    };
-    // A shared claim that is freed on one node lets its pods go to any other.
-    if (wereStuck.contains(shape.id) && !shape.sharesClaims &&
-        std::ranges::none_of(changed, takesIt)) {
-      stuckShapes_.insert(shape.id);
-    } else {
-      queue.push({&batch, batch.pods.begin()});
-    }
-  }
-
+  Queue queue = lineUp();
   std::vector<Decision> decisions;
-  std::map<std::uint64_t, Admissions> admissions;
-  const estimator::Snapshot::Fork fork(snapshot_);
-  equipBoundPods(decisions);
-  while (!queue.empty()) {
-    Cursor next = queue.top();
-    queue.pop();
-    const estimator::ShapePtr& shape = next.batch->shape;
-    const std::optional<NodeId> node = chooseNode(*shape, admissions[shape->id]);
-    if (!node) {
-      stuckShapes_.insert(shape->id);
-      continue;
-    }
-    const estimator::DeviceRoomPtr before = snapshot_[*node].room.devices();
-    const estimator::Grants& grants = snapshot_.place(*node, {shape, 1, *next.pod});
-    decisions.push_back(
-        makeDecision(*next.pod, *snapshot_[*node].node, *shape, before.get(), grants));
-    unreported_.erase(*next.pod);
-    if (++next.pod != next.batch->pods.end()) queue.push(next);
+  std::optional<Turn> preemptor = placeInOrder(queue, decisions);
+  // Victims are chosen from the cluster as it is, so earlier decisions are carried out first.
+  while (preemptor && decisions.empty()) {
+    decisions = preemptor->gang != nullptr
+                    ? preemption_.makeRoom(*preemptor->gang)
+                    : preemption_.makeRoom(*preemptor->pod, preemptor->batch->shape);
+    context_.snapshot.takeChanged();
+    if (!decisions.empty()) break;
+    markStuck(*preemptor);
+    preemptor = placeInOrder(queue, decisions);
   }
+  for (const Decision& decision : decisions) unreported_.erase(decision.pod);
+  if (preemptor) return decisions;
   for (const kube::PodPtr& pod : std::exchange(unreported_, {})) decisions.push_back({pod, ""});
   return decisions;
 }
 
-void Scheduler::equipBoundPods(std::vector<Decision>& decisions) {
-  std::erase_if(unequipped_, [&](const kube::PodPtr& pod) {
-    const std::optional<NodeId> node = snapshot_.find(pod->nodeName);
-    if (!node || !snapshot_.lacksDevices(*pod)) return true;
-    const estimator::ShapePtr shape = snapshot_.shapeOf(*pod);
-    const estimator::DeviceRoomPtr before = snapshot_[*node].room.devices();
-    const std::optional<estimator::Grants> grants = snapshot_.equip(*node, shape);
-    if (grants)
-      decisions.push_back(makeDecision(pod, *snapshot_[*node].node, *shape, before.get(), *grants));
-    return grants.has_value();
+Scheduler::Queue Scheduler::lineUp() {
+  const std::set<NodeId> changed = context_.snapshot.takeChanged();
+  const std::set<std::uint64_t> wereStuck = std::exchange(stuckShapes_, {});
+  const auto hasChance = [&](const auto& entry) {
+    return hasNewChance(*entry.second.shape, changed);
+  };
+  Queue queue;
+  const auto addSingly = [&](const PendingPods::Batches& batches, bool isSurplus) {
+    for (const auto& entry : batches) {
+      const Batch& batch = entry.second;
+      if (wereStuck.contains(batch.shape->id) && !hasChance(entry)) {
+        stuckShapes_.insert(batch.shape->id);
+      } else {
+        queue.push({&batch, batch.pods.begin(), nullptr, isSurplus});
+      }
+    }
+  };
+  addSingly(waiting_.batches(), false);
+  for (const auto& [key, gang] : gangs_.waiting()) {
+    const PendingPods::Batches& batches = gang->pending.batches();
+    if (gang->isOpen()) {
+      addSingly(batches, gang->group != nullptr);
+    } else if (gang->hasEnoughPods() && (gang->stuckShapes != shapeIdsOf(batches) ||
+                                         std::ranges::any_of(batches, hasChance))) {
+      gang->stuckShapes.clear();
+      const Batch& first = batches.begin()->second;
+      queue.push({&first, first.pods.begin(), gang});
+    }
+  }
+  return queue;
+}
+
+bool Scheduler::hasNewChance(const estimator::Shape& shape, const std::set<NodeId>& changed) const {
+  // What happens on one node can let such pods onto any other.
+  if (shape.sharesClaims || (!shape.ties.rules.empty() && !changed.empty())) return true;
+  const bool preempts = preemption_.isAllowed(shape);
+  return std::ranges::any_of(changed, [&](NodeId id) {
+    return estimator::capacityOf(context_.snapshot[id], bySums(shape), 1) > 0 ||
+           (preempts && preemption_.mightHelp(shape, id));
   });
 }
 
-std::optional<NodeId> Scheduler::chooseNode(const estimator::Shape& shape, Admissions& admissions) {
-  const std::size_t places = snapshot_.nodes().size();
-  const std::int64_t enough = nodesToFind(snapshot_.nodeCount());
-  admissions.resize(places);
-  const std::optional<NodeId> home = snapshot_.homeOf(shape);
-  std::vector<NodeId> feasible;
-  for (std::size_t seen = 0; seen < places && std::ssize(feasible) < enough; ++seen, ++nextNode_) {
-    if (nextNode_ >= places) nextNode_ = 0;
-    const estimator::NodeState& state = snapshot_[nextNode_];
-    if (!state.isPresent() || home.value_or(nextNode_) != nextNode_ || !state.room.fits(shape))
-      continue;
-    std::optional<bool>& admitted = admissions[nextNode_];
-    if (!admitted) admitted = estimator::admits(*state.node, shape);
-    if (*admitted) feasible.push_back(nextNode_);
+std::optional<Scheduler::Turn> Scheduler::placeInOrder(Queue& queue,
+                                                       std::vector<Decision>& decisions) {
+  Placer placer(context_);
+  equipBoundPods(placer, decisions);
+  std::set<const kube::Pod*> inQuorums;
+  const auto startGang = [&](Gang& gang) {
+    GangTrial trial = placer.placeQuorum(gang);
+    if (trial.decisions.empty()) return false;
+    for (Decision& decision : trial.decisions)
+      inQuorums.insert(decisions.emplace_back(std::move(decision)).pod.get());
+    for (const auto& [rank, batch] : gang.pending.batches())
+      queue.push({&batch, batch.pods.begin(), nullptr, true});
+    return true;
+  };
+  const auto startPod = [&](Turn turn) {
+    if (!inQuorums.contains(turn.pod->get())) {
+      std::optional<Decision> decision = placer.place(*turn.pod, turn.batch->shape);
+      if (!decision) return false;
+      decisions.push_back(*std::move(decision));
+    }
+    if (++turn.pod != turn.batch->pods.end()) queue.push(turn);
+    return true;
+  };
+  while (!queue.empty()) {
+    const Turn turn = queue.top();
+    queue.pop();
+    if (turn.gang != nullptr ? startGang(*turn.gang) : startPod(turn)) continue;
+    if (mightPreempt(turn)) return turn;
+    markStuck(turn);
   }
-  if (feasible.empty()) return std::nullopt;
+  return std::nullopt;
+}
 
-  const std::vector<std::int64_t> scores = scoreNodes(snapshot_, feasible, shape);
-  const std::int64_t highest = std::ranges::max(scores);
-  std::vector<NodeId> best;
-  for (std::size_t i = 0; i < feasible.size(); ++i) {
-    if (scores[i] == highest) best.push_back(feasible[i]);
+void Scheduler::equipBoundPods(Placer& placer, std::vector<Decision>& decisions) {
+  std::erase_if(unequipped_, [&](const kube::PodPtr& pod) {
+    const std::optional<NodeId> node = context_.snapshot.find(pod->nodeName);
+    if (!node || !context_.snapshot.lacksDevices(*pod)) return true;
+    const std::optional<Decision> decision = placer.equip(*node, pod);
+    if (decision) decisions.push_back(*decision);
+    return decision.has_value();
+  });
+}
+
+bool Scheduler::mightPreempt(const Turn& turn) const {
+  if (turn.gang == nullptr)
+    return preemption_.isAllowed(*turn.batch->shape) && preemption_.mightHelp(*turn.batch->shape);
+  const PendingPods::Batches& batches = turn.gang->pending.batches();
+  const auto isAllowed = [&](const auto& entry) {
+    return preemption_.isAllowed(*entry.second.shape);
+  };
+  const auto gains = [&](const auto& entry) { return preemption_.mightHelp(*entry.second.shape); };
+  return std::ranges::all_of(batches, isAllowed) && std::ranges::any_of(batches, gains);
+}
+
+void Scheduler::markStuck(const Turn& turn) {
+  if (turn.gang != nullptr) {
+    turn.gang->stuckShapes = shapeIdsOf(turn.gang->pending.batches());
+  } else {
+    stuckShapes_.insert(turn.batch->shape->id);
   }
-  return best[random_.below(best.size())];
+}
+
+std::string Scheduler::explain(const kube::Pod& pod) {
+  if (pod.spec->gated) return "it has scheduling gates";
+  const std::optional<kube::Key> key = gangs_.keyOf(pod);
+  if (Gang* gang = gangs_.of(pod); key && gang != nullptr && !gang->isOpen())
+    return explainGang(*key, *gang);
+  const estimator::ShapePtr shape = context_.snapshot.shapeOf(pod);
+  std::string reason = whyNoNode(context_, *shape);
+  if (!reason.empty() && !preemption_.isAllowed(*shape) && preemption_.mightHelp(*shape)) {
+    reason +=
+        pod.spec->preempts ? "; its scheduler does not preempt" : "; its preemptionPolicy is Never";
+  }
+  return reason;
+}
+
+std::string Scheduler::explainGang(const kube::Key& key, Gang& gang) {
+  if (!gang.group) return fmt::format("PodGroup {} does not exist", key.toString());
+  const kube::Quorum& quorum = gang.group->quorum;
+  if (!gang.hasEnoughPods()) {
+    return fmt::format("PodGroup {} has {}", key.toString(),
+                       describeShortfall(gang.members(), quorum));
+  }
+  const GangTrial trial = Placer(context_).placeQuorum(gang, Placer::Explain::kYes);
+  if (!trial.decisions.empty()) return "";
+  return fmt::format("PodGroup {} has room for {}, and then {}", key.toString(),
+                     describeShortfall(trial.reached, quorum), trial.obstacle);
 }
 
 }  // namespace gpuscale::scheduler

@@ -2,70 +2,87 @@
 
 #include <cstdint>
 #include <optional>
+#include <queue>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "base/random.h"
-#include "estimator/pending_pods.h"
-#include "estimator/snapshot.h"
-#include "kube/devices/claim.h"
+#include "scheduler/decision.h"
+#include "scheduler/gangs.h"
+#include "scheduler/preemption.h"
 
-/// The stand-in for kube-scheduler. Nothing here does I/O or reads a clock.
+/// The stand-in for kube-scheduler and Volcano. Nothing here does I/O or reads a clock.
 namespace gpuscale::scheduler {
 
-/// Devices for one claim that had none.
-struct NewAllocation {
-  std::string name;                 ///< In the pod, or kube::kExtendedResourceClaim.
-  std::optional<kube::Key> shared;  ///< The ResourceClaim, if it is not the pod's own.
-  kube::ClaimSpecPtr spec;
-  kube::Allocation allocation;
-};
-
-struct Decision {
-  kube::PodPtr pod;
-  std::string node;  ///< Empty if no node can take it.
-  std::vector<NewAllocation> allocations;
-};
+class Placer;
 
 /// Follows a cluster by its events, and says where its unbound pods should go: highest priority
-/// first, then oldest first, each to the node with the best score. It does not preempt.
+/// first, then oldest first, each to the node that its own scheduler scores best. A gang's quorum
+/// goes as one.
 ///
 /// It also finds devices for pods that came bound to their nodes, as those of DaemonSets do here.
 class Scheduler {
  public:
   /// `random` breaks ties between nodes.
-  explicit Scheduler(Random random);
+  explicit Scheduler(Random random, Profiles profiles = {});
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
 
-  void updateNode(const kube::NodePtr& before, const kube::NodePtr& after);
-  void updatePod(const kube::PodPtr& before, const kube::PodPtr& after);
+  /// The kinds whose events it needs.
+  static std::vector<kube::Kind> kinds();
 
-  void updateDevices(const kube::ObjectPtr& before, const kube::ObjectPtr& after);
+  /// `before` is the very object that the last call gave as `after`, or null for a new one.
+  /// `after` is null for one that is gone. Other kinds are passed over.
+  void update(const kube::ObjectPtr& before, const kube::ObjectPtr& after);
 
-  [[nodiscard]] bool hasWork() const { return !waiting_.empty() || !unequipped_.empty(); }
+  [[nodiscard]] bool hasWork() const {
+    return !waiting_.empty() || !gangs_.waiting().empty() || !unequipped_.empty();
+  }
 
-  /// A pod that fits nowhere is reported once. The events that follow from the decisions must
-  /// arrive before the next call.
+  /// One round. A pod that can't start is reported once. The events that follow from the decisions
+  /// must arrive before the next call, which goes on where a preemption has ended the round early.
   std::vector<Decision> schedule();
 
+  /// Why a pod that waits does not start. Empty if it could.
+  std::string explain(const kube::Pod& pod);
+
  private:
-  /// By NodeId: whether a node's labels and taints admit one shape, once that has been asked.
-  using Admissions = std::vector<std::optional<bool>>;
+  using Batch = estimator::PendingPods::Batch;
 
-  std::optional<estimator::NodeId> chooseNode(const estimator::Shape& shape,
-                                              Admissions& admissions);
+  /// The next pod of one batch, or a gang that lacks its quorum.
+  struct Turn {
+    const Batch* batch = nullptr;
+    estimator::PendingPods::Pods::const_iterator pod;
+    Gang* gang = nullptr;
+    bool isSurplus = false;  // It is of a gang that has its quorum.
 
-  void equipBoundPods(std::vector<Decision>& decisions);
+    /// "Comes later", as std::priority_queue wants it.
+    bool operator<(const Turn& other) const;
+  };
+  using Queue = std::priority_queue<Turn>;
 
-  Random random_;
-  estimator::Snapshot snapshot_;
-  estimator::PendingPods waiting_;
+  void updatePod(const kube::PodPtr& before, const kube::PodPtr& after);
+
+  /// Leaves out what was stuck, unless a change gives it a chance.
+  Queue lineUp();
+  [[nodiscard]] bool hasNewChance(const estimator::Shape& shape,
+                                  const std::set<estimator::NodeId>& changed) const;
+
+  /// Stops at the first turn that preemption might help, and returns it.
+  std::optional<Turn> placeInOrder(Queue& queue, std::vector<Decision>& decisions);
+  void equipBoundPods(Placer& placer, std::vector<Decision>& decisions);
+  [[nodiscard]] bool mightPreempt(const Turn& turn) const;
+  void markStuck(const Turn& turn);
+
+  std::string explainGang(const kube::Key& key, Gang& gang);
+
+  Context context_;
+  Gangs gangs_;
+  Preemption preemption_;
+  estimator::PendingPods waiting_;           // Those of no gang.
   estimator::PendingPods::Pods unreported_;  // The waiting pods that are not marked unschedulable.
   estimator::PendingPods::Pods unequipped_;  // Pods that came bound, and may lack devices.
   std::set<std::uint64_t> stuckShapes_;      // Those that fitted nowhere at the last call.
-  estimator::NodeId nextNode_ = 0;
 };
 
 }  // namespace gpuscale::scheduler

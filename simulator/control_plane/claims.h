@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "kwok/cluster/memory_cluster.h"
-#include "scheduler/scheduler.h"
+#include "scheduler/decision.h"
 
 namespace gpuscale::simulator {
 

@@ -2,26 +2,19 @@
 
 namespace gpuscale::simulator {
 
-Scheduling::Scheduling(kwok::Clock& clock, kwok::MemoryCluster& cluster, Random random)
+using kwok::Cluster;
+
+Scheduling::Scheduling(kwok::Clock& clock, kwok::MemoryCluster& cluster, Random random,
+                       scheduler::Profiles profiles)
     : clock_(&clock),
       cluster_(&cluster),
-      scheduler_(random),
+      scheduler_(random, std::move(profiles)),
       claims_(cluster),
       timer_(clock, [this] { run(); }, kwok::Turn::kSecond) {
-  kwok::watch<kube::Node>(cluster, kube::Kind::kNode, lifetime_,
-                          [this](const kube::NodePtr& before, const kube::NodePtr& after) {
-                            scheduler_.updateNode(before, after);
-                            wake();
-                          });
-  kwok::watch<kube::Pod>(cluster, kube::Kind::kPod, lifetime_,
-                         [this](const kube::PodPtr& before, const kube::PodPtr& after) {
-                           scheduler_.updatePod(before, after);
-                           wake();
-                         });
-  for (const kube::Kind kind : kube::kDeviceKinds) {
+  for (const kube::Kind kind : scheduler::Scheduler::kinds()) {
     cluster.watch(
         kind, lifetime_.guard([this](const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
-          scheduler_.updateDevices(before, after);
+          scheduler_.update(before, after);
           wake();
         }));
   }
@@ -33,19 +26,34 @@ void Scheduling::wake() {
 
 void Scheduling::run() {
   for (const scheduler::Decision& decision : scheduler_.schedule()) {
-    if (!decision.node.empty()) {
-      claims_.record(decision);
-      if (!decision.pod->isBound())
-        cluster_->bind(*decision.pod, decision.node, kwok::ignoreStatus);
-      continue;
+    if (decision.node.empty()) {
+      setCondition(decision.pod, {"PodScheduled", "False", "Unschedulable"});
+    } else {
+      start(decision);
     }
-    const auto marked = kube::copyOf(*decision.pod);
-    kube::setCondition(marked->conditions, {.type = "PodScheduled",
-                                            .status = "False",
-                                            .reason = "Unschedulable",
-                                            .lastTransition = clock_->now()});
-    cluster_->update(decision.pod, marked, kwok::Cluster::Part::kStatus, kwok::ignoreReply);
   }
+}
+
+void Scheduling::start(const scheduler::Decision& decision) {
+  for (const kube::PodPtr& victim : decision.victims) {
+    setCondition(victim, {"DisruptionTarget", "True", "PreemptionByScheduler"});
+    cluster_->remove(*victim, Cluster::Grace::kNone, kwok::ignoreStatus);
+  }
+  claims_.record(decision);
+  if (decision.annotations) {
+    const auto pod = kube::as<kube::Pod>(cluster_->cached(kube::Kind::kPod, decision.pod->key()));
+    const auto annotated = kube::copyOf(*pod);
+    annotated->meta.annotations = *decision.annotations;
+    cluster_->update(pod, annotated, Cluster::Part::kMetadataAndSpec, kwok::ignoreReply);
+  }
+  if (!decision.pod->isBound()) cluster_->bind(*decision.pod, decision.node, kwok::ignoreStatus);
+}
+
+void Scheduling::setCondition(const kube::PodPtr& pod, kube::Condition condition) {
+  const auto marked = kube::copyOf(*pod);
+  condition.lastTransition = clock_->now();
+  kube::setCondition(marked->conditions, std::move(condition));
+  cluster_->update(pod, marked, Cluster::Part::kStatus, kwok::ignoreReply);
 }
 
 }  // namespace gpuscale::simulator

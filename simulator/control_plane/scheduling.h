@@ -10,11 +10,17 @@ namespace gpuscale::simulator {
 /// and before the autoscaler.
 class Scheduling {
  public:
-  Scheduling(kwok::Clock& clock, kwok::MemoryCluster& cluster, Random random);
+  Scheduling(kwok::Clock& clock, kwok::MemoryCluster& cluster, Random random,
+             scheduler::Profiles profiles);
+
+  /// Why a pod that waits does not start. Empty if it could.
+  std::string explain(const kube::Pod& pod) { return scheduler_.explain(pod); }
 
  private:
   void wake();
   void run();
+  void start(const scheduler::Decision& decision);
+  void setCondition(const kube::PodPtr& pod, kube::Condition condition);
 
   kwok::Clock* clock_;
   kwok::MemoryCluster* cluster_;

@@ -1,35 +1,10 @@
-#include "scheduler/scheduler.h"
-
-#include "scheduler/scoring.h"
-#include "test/support/inputs.h"
-#include "test/support/manifests.h"
+#include "test/scheduler/stage.h"
 
 namespace gpuscale::test {
 namespace {
 
-/// "pod@node" for each decision.
-std::vector<std::string> decisionsFor(const std::string& yaml) {
-  scheduler::Scheduler scheduler{Random(1)};
-  for (const auto& object : objectsOf(yaml)) {
-    if (object->kind == kube::Kind::kNode) {
-      scheduler.updateNode(nullptr, kube::as<kube::Node>(object));
-    } else {
-      scheduler.updatePod(nullptr, kube::as<kube::Pod>(object));
-    }
-  }
-  std::vector<std::string> lines;
-  for (const auto& decision : scheduler.schedule())
-    lines.push_back(decision.pod->meta.name + '@' + decision.node);
-  return lines;
-}
-
-TEST(Scoring, MatchesAnExampleWorkedByHand) {
-  estimator::Snapshot snapshot;
-  const auto state = snapshot.emptyState(parse<kube::Node>(node("n", "cpu: 4, memory: 10000")));
-  const auto shape =
-      snapshot.shapes().shapeOf(parse<kube::Pod>(pod("p", "cpu: 3, memory: 5000"))->spec);
-  EXPECT_EQ(scheduler::leastAllocated(state, *shape), (25 + 50) / 2);
-  EXPECT_EQ(scheduler::balancedAllocation(state, *shape), 87);  // 100 * (1 - (0.75 - 0.5) / 2)
+Stage::Lines decisionsFor(const std::string& yaml) {
+  return Stage().apply(yaml);
 }
 
 TEST(Scheduler, SpreadsOverTheEmptierNodes) {
@@ -61,6 +36,28 @@ TEST(Scheduler, SoftTaintsAndPreferencesOutweighFreeRoom) {
                         "{preferredDuringSchedulingIgnoredDuringExecution: [{weight: 1, "
                         "preference: {matchExpressions: [{key: liked, operator: Exists}]}}]}}"})),
       ElementsAre("p@busy"));
+}
+
+TEST(Scheduler, APodThatWaitsSaysWhyAndStartsWhenThereIsRoom) {
+  Stage stage;
+  stage.apply(pod("p", "nvidia.com/gpu: 4"));
+  EXPECT_EQ(stage.explain("p"), "there is no node");
+  stage.apply(node("a", kGpuNode) + replica("on-a", "a", kOneGpu) + node("b", kGpuNode) +
+              replica("on-b", "b", kOneGpu) +
+              node("c", kGpuNode, {"taints: [{key: k, effect: NoSchedule}]"}));
+  EXPECT_EQ(stage.explain("p"),
+            "on 2 nodes, nvidia.com/gpu: needs 4, 3 free; "
+            "on 1 node, taint k:NoSchedule is not tolerated");
+  EXPECT_THAT(stage.finish("on-b"), ElementsAre("p@b"));
+}
+
+TEST(Scheduler, EachPodIsScoredByTheSchedulerThatItNames) {
+  Stage stage(kubeConfig("NodeResourcesFit", "scoringStrategy: {type: MostAllocated}"));
+  EXPECT_THAT(stage.apply(node("busy", kGpuNode) + replica("old", "busy", "cpu: 4, memory: 16Gi") +
+                          node("idle", kGpuNode) + pod("packed", "cpu: 1") +
+                          pod("spread", "cpu: 1", {kByVolcano}) +
+                          pod("unknown", "cpu: 1", {"schedulerName: other"})),
+              ElementsAre("packed@busy", "spread@idle", "unknown@busy"));
 }
 
 }  // namespace
