@@ -12,7 +12,9 @@
 #include "estimator/devices/selectors.h"
 #include "kube/admission.h"
 #include "provider/groups/reader.h"
+#include "scheduler/config/config.h"
 #include "simulator/scenario/scenario.h"
+#include "simulator/scenario/schedulers.h"
 
 namespace gpuscale::simulator {
 namespace {
@@ -67,6 +69,20 @@ autoscaler::Settings decodeSettings(const Field& field, const Overrides& overrid
   return settings;
 }
 
+/// Each is a path, or the config itself.
+scheduler::Profiles readSchedulers(const Field& field, Warnings& warnings) {
+  scheduler::Profiles profiles;
+  for (const auto& [name, config] : field.entries()) {
+    if (config.isMap()) {
+      profiles.set(name, scheduler::decodeProfile(config, name, warnings));
+    } else {
+      const Document document = readDocumentFile(pathIn(config), &warnings);
+      profiles.set(name, scheduler::decodeProfile(Field(document), name, warnings));
+    }
+  }
+  return profiles;
+}
+
 Scale decodeScale(const Field& step) {
   const std::map<std::string, Kind> kinds = {
       {"deployment", Kind::kDeployment},   {"deploy", Kind::kDeployment},
@@ -84,7 +100,10 @@ Scale decodeScale(const Field& step) {
 class StepReader {
  public:
   StepReader(const Scenario& scenario, kube::Admission& admission, Warnings& warnings)
-      : duration_(scenario.duration), admission_(&admission), warnings_(&warnings) {
+      : groups_(&scenario.groups),
+        duration_(scenario.duration),
+        admission_(&admission),
+        warnings_(&warnings) {
     for (const auto& object : scenario.cluster) everApplied_.insert(kube::idOf(*object));
   }
 
@@ -92,7 +111,7 @@ class StepReader {
     const auto keys = {"apply", "scale", "delete", "trace"};
     if (std::ranges::count_if(keys, [&](const char* key) { return bool(field[key]); }) != 1) {
       field.allowOnly({"apply", "scale", "delete", "trace", "at", "every", "times", "runFor",
-                       "namespace", "replicas", "format", "evictable"});
+                       "namespace", "replicas", "format", "evictable", "schedulerName"});
       field.fail("expected exactly one of apply, scale, delete and trace");
     }
     Step step{.location = field.location()};
@@ -106,11 +125,8 @@ class StepReader {
       field.allowOnly({"delete", "at", "every", "times"});
       step.action = readDelete(field["delete"]);
     } else {
-      field.allowOnly({"trace", "at", "format", "evictable"});
-      static_cast<void>(field["format"].oneOf({"", "openb"}));
-      const std::filesystem::path path = pathIn(field["trace"]);
-      step.action = Trace{path.stem().string(), readOpenbTrace(path, *warnings_),
-                          field["evictable"].booleanOr(false)};
+      field.allowOnly({"trace", "at", "format", "evictable", "schedulerName"});
+      step.action = readTrace(field);
     }
     readTiming(field, step);
     return step;
@@ -155,6 +171,15 @@ class StepReader {
     return deletion;
   }
 
+  Trace readTrace(const Field& field) {
+    static_cast<void>(field["format"].oneOf({"", "openb"}));
+    const std::filesystem::path path = pathIn(field["trace"]);
+    TraceTarget target = traceTargetFor(*groups_, field["trace"]);
+    target.schedulerName = field["schedulerName"].stringOr(target.schedulerName);
+    return {path.stem().string(), readOpenbTrace(path, *warnings_, target),
+            field["evictable"].booleanOr(false)};
+  }
+
   void readTiming(const Field& field, Step& step) const {
     step.at = field["at"].durationOr({});
     if (duration_ && step.at > *duration_)
@@ -175,6 +200,7 @@ class StepReader {
     }
   }
 
+  const provider::NodeGroups* groups_;
   std::optional<Duration> duration_;
   kube::Admission* admission_;
   Warnings* warnings_;
@@ -191,7 +217,6 @@ Scenario readScenario(const std::filesystem::path& path, const Overrides& overri
   root.allowOnly({"apiVersion", "kind", "nodeGroups", "seed", "duration", "autoscaler",
                   "schedulers", "cluster", "steps", "expect"});
   refuseUnsupported(root["expect"], "expectations");
-  refuseUnsupported(root["schedulers"], "configuring schedulers");
 
   Scenario scenario;
   const Field groups = root["nodeGroups"].required("a path, or a list of node groups");
@@ -202,6 +227,7 @@ Scenario readScenario(const std::filesystem::path& path, const Overrides& overri
   if (const Field duration = root["duration"]) scenario.duration = duration.duration();
   scenario.settings = decodeSettings(root["autoscaler"], overrides, warnings);
   autoscaler::warnOfUnmodelled(scenario.groups, scenario.settings, warnings);
+  scenario.schedulers = readSchedulers(root["schedulers"], warnings);
 
   kube::Admission admission(warnings);
   scenario.cluster = readManifestsIn(root["cluster"], warnings);
@@ -213,6 +239,7 @@ Scenario readScenario(const std::filesystem::path& path, const Overrides& overri
   StepReader reader(scenario, admission, warnings);
   for (const Field& step : root["steps"].items()) scenario.steps.push_back(reader.read(step));
   for (const Step& step : scenario.steps) reader.checkTargets(step);
+  checkSchedulers(scenario, root["schedulers"], warnings);
   return scenario;
 }
 

@@ -10,6 +10,7 @@
 #include "autoscaler/settings.h"
 #include "kube/manifests.h"
 #include "kube/workload.h"
+#include "scheduler/profile.h"
 #include "simulator/scenario/trace.h"
 
 /// Scenarios, played in virtual time against the same provider and loop that the daemon runs.
@@ -48,6 +49,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   std::optional<Duration> duration;  ///< Empty: until nothing more can change.
   autoscaler::Settings settings;
+  scheduler::Profiles schedulers;
   kube::Manifests cluster;  ///< What exists before time zero.
   std::vector<Step> steps;
 };

@@ -4,31 +4,90 @@
 #include <array>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "base/document/csv.h"
 #include "base/document/text_file.h"
+#include "base/integers.h"
 #include "base/text.h"
+#include "scheduler/profile.h"
 
 namespace gpuscale::simulator {
 namespace {
 
 using kube::Quantity;
 
-/// Millicores, MiB and cards.
-using Size = std::array<std::int64_t, 3>;
+constexpr std::int64_t kMaxTaskAmount = 1'000'000'000;
 
-kube::PodSpecPtr makeSpec(const Size& size) {
-  const auto [milliCpu, memoryMib, gpus] = size;
+/// What a task asks for.
+struct TaskSize {
+  std::int64_t milliCpu = 0;
+  std::int64_t memoryMib = 0;
+  std::int64_t gpus = 0;
+  std::int64_t percent = 0;  // Of each card, if they are shared.
+  std::string gpuTypes;
+
+  auto operator<=>(const TaskSize&) const = default;
+};
+
+kube::PodSpecPtr makeSpec(const TaskSize& size, const std::string& schedulerName) {
   const auto spec = std::make_shared<kube::PodSpec>();
+  if (schedulerName != scheduler::kDefaultSchedulerName) spec->schedulerName = schedulerName;
   kube::Container& container = spec->containers.emplace_back(kube::Container{"task", "task"});
   container.resources.requests = {
-      {kube::kCpu, Quantity::fromMilli(milliCpu)},
-      {kube::kMemory, Quantity(memoryMib * 1024 * 1024, Quantity::Notation::kBinary)}};
-  if (gpus > 0) {
-    container.resources.limits[kube::kNvidiaGpu] = Quantity(gpus);
-    spec->tolerations.push_back(
-        {.key = kube::kNvidiaGpu, .anyValue = true, .effect = kube::kNoSchedule});
+      {kube::kCpu, Quantity::fromMilli(size.milliCpu)},
+      {kube::kMemory, Quantity(size.memoryMib * 1024 * 1024, Quantity::Notation::kBinary)}};
+  if (size.gpus == 0) return spec;
+  spec->tolerations.push_back(
+      {.key = kube::kNvidiaGpu, .anyValue = true, .effect = kube::kNoSchedule});
+  if (size.percent == 0) {
+    container.resources.limits[kube::kNvidiaGpu] = Quantity(size.gpus);
+  } else {
+    container.resources.limits = {{gpu::kVgpuNumber, Quantity(size.gpus)},
+                                  {gpu::kVgpuMemoryPercentage, Quantity(size.percent)},
+                                  {gpu::kVgpuCores, Quantity(size.percent)}};
   }
   return spec;
+}
+
+/// Volcano counts in hundredths of a card.
+std::int64_t percentIn(const CsvReader& row, Warnings& warnings) {
+  const std::int64_t milli = row.cell("gpu_milli").empty() ? 1000 : row.integer("gpu_milli", 1000);
+  if (milli == 0) row.failExpecting("gpu_milli", "1 to 1000 for a task that has a num_gpu");
+  if (milli % 10 != 0) {
+    warnings.add("gpu_milli",
+                 row.location("gpu_milli") + ": it is rounded up to a hundredth of a card");
+  }
+  return divideUp<std::int64_t>(milli, 10);
+}
+
+std::string gpuTypesIn(const CsvReader& row, const TraceTarget& target, Warnings& warnings) {
+  const std::vector<std::string> models = split(row.cell("gpu_spec"), '|');
+  if (models.empty()) return "";
+  if (target.sharedCards.empty()) {
+    warnings.add("gpu_spec", row.location("gpu_spec") +
+                                 ": it is not modelled unless a group has `expose: volcano-vgpu`; "
+                                 "tasks run on any GPU");
+    return "";
+  }
+  std::string types = fmt::format("{}", fmt::join(models, ","));
+  const gpu::CardAsk ask{.types = split(toLower(types), ',')};
+  if (std::ranges::none_of(target.sharedCards, std::bind_front(&gpu::CardAsk::allows, &ask))) {
+    warnings.add(
+        "gpu_spec " + types,
+        fmt::format("{}: no group has a card with {} in its product name", row.location("gpu_spec"),
+                    printable(fmt::format("{}", fmt::join(models, " or ")))));
+  }
+  return types;
+}
+
+TaskSize sizeIn(const CsvReader& row, const TraceTarget& target, Warnings& warnings) {
+  TaskSize size{row.integer("cpu_milli", kMaxTaskAmount), row.integer("memory_mib", kMaxTaskAmount),
+                row.integer("num_gpu", kMaxTaskAmount)};
+  if (size.gpus == 0) return size;
+  if (!target.sharedCards.empty()) size.percent = percentIn(row, warnings);
+  size.gpuTypes = gpuTypesIn(row, target, warnings);
+  return size;
 }
 
 /// A spreadsheet's row of sums would pass for one enormous task.
@@ -55,27 +114,41 @@ Duration runTimeIn(const CsvReader& row) {
 
 }  // namespace
 
-std::vector<Task> readOpenbTrace(const std::filesystem::path& path, Warnings& warnings) {
+TraceTarget traceTargetFor(const provider::NodeGroups& groups, const Field& trace) {
+  TraceTarget target;
+  std::vector<std::string> others;
+  for (const provider::NodeGroup& group : groups.groups) {
+    const std::optional<gpu::SharedCards> shared = gpu::sharedCardsOf(*group.makeTemplate({}));
+    if (shared && shared->isVgpu) {
+      target.sharedCards.push_back(shared->cards.front());
+      target.schedulerName = scheduler::kVolcanoName;
+    } else if (groups.cardsOf(group) > 0) {
+      others.push_back(group.name);
+    }
+  }
+  if (!target.sharedCards.empty() && !others.empty()) {
+    trace.warn(fmt::format("its tasks ask for Volcano's vGPUs, so they don't use the GPUs of {}",
+                           fmt::join(others, ", ")));
+  }
+  return target;
+}
+
+std::vector<Task> readOpenbTrace(const std::filesystem::path& path, Warnings& warnings,
+                                 const TraceTarget& target) {
   constexpr auto kColumns =
       std::to_array<std::string_view>({"name", "cpu_milli", "memory_mib", "num_gpu",
                                        "creation_time", "deletion_time", "scheduled_time"});
-  constexpr std::int64_t kMaxAmount = 1'000'000'000;
   const std::string text = readTextFile(path);
   CsvReader row(text, sourceName(path), kColumns);
-  std::map<Size, kube::PodSpecPtr> specs;
+  std::map<TaskSize, kube::PodSpecPtr> specs;
   std::vector<Task> tasks;
   while (row.next()) {
     checkName(row);
-    if (!row.cell("gpu_spec").empty() && !warnings.has("gpu_spec")) {
-      warnings.add("gpu_spec",
-                   row.location("gpu_spec") + ": it is not modelled; tasks run on any GPU");
-    }
-    const Size size = {row.integer("cpu_milli", kMaxAmount), row.integer("memory_mib", kMaxAmount),
-                       row.integer("num_gpu", kMaxAmount)};
+    const TaskSize size = sizeIn(row, target, warnings);
     kube::PodSpecPtr& spec = specs[size];
-    if (!spec) spec = makeSpec(size);
-    tasks.push_back(
-        {std::string(row.cell("name")), timeIn(row, "creation_time"), runTimeIn(row), spec});
+    if (!spec) spec = makeSpec(size, target.schedulerName);
+    tasks.push_back({std::string(row.cell("name")), timeIn(row, "creation_time"), runTimeIn(row),
+                     spec, size.gpuTypes});
   }
   if (tasks.empty()) warnings.add(sourceName(path) + ": holds no tasks");
   std::ranges::stable_sort(tasks, {}, &Task::arrival);
