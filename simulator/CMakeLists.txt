@@ -11,6 +11,7 @@ gpuscale_library(simulator
     result/report.cc
     scenario/player.cc
     scenario/reader.cc
+    scenario/schedulers.cc
     scenario/trace.cc
     simulate.cc
   USES autoscaler scheduler)

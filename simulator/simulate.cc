@@ -44,7 +44,7 @@ class World {
         workloads_(clock_, cluster_),
         daemonSets_(clock_, cluster_),
         budgets_(clock_, cluster_),
-        scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler")),
+        scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler"), scenario.schedulers),
         provider_(clock_, cluster_, asInProduction(scenario.groups)),
         loop_(clock_, cluster_, provider_, loopOptions(scenario, options, clock_, warnings)),
         player_(clock_, cluster_, scenario) {
@@ -77,13 +77,22 @@ class World {
   }
 
   Result resultAt(Time end) {
-    Result result =
-        recorder_.finish(end, std::bind_front(&autoscaler::Loop::explainPending, &loop_));
+    Result result = recorder_.finish(end, std::bind_front(&World::explainPending, this));
     result.kept = loop_.explainKept();
     return result;
   }
 
  private:
+  estimator::Reasons explainPending(const kube::Pod& pod) {
+    estimator::Reasons reasons = loop_.explainPending(pod);
+    // If the autoscaler has nothing against some group, the scheduler sees what it does not.
+    if (reasons.size() < provider_.pools().size()) {
+      if (std::string why = scheduling_.explain(pod); !why.empty())
+        reasons.emplace_back("(scheduler)", std::move(why));
+    }
+    return reasons;
+  }
+
   kwok::VirtualClock clock_;
   kwok::MemoryCluster cluster_;
   Recorder recorder_;

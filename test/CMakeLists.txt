@@ -38,14 +38,17 @@ gpuscale_test(gpu catalog_test.cc devices_test.cc mig_config_test.cc)
 gpuscale_test(estimator
   allocator_test.cc filters_test.cc judge_test.cc packer_test.cc snapshot_test.cc)
 gpuscale_test(utilization devices_test.cc drain_test.cc planner_test.cc)
-gpuscale_test(scheduler scheduler_test.cc)
+gpuscale_test(scheduler
+  config_test.cc constraints_test.cc fragmentation_test.cc gangs_test.cc preemption_test.cc
+  scheduler_test.cc scoring_test.cc stage.cc)
 gpuscale_test(kwok
   api_test.cc clock_test.cc contract_test.cc kubelet_test.cc operator_test.cc topology_test.cc)
 gpuscale_test(provider devices_test.cc groups_test.cc grpc_test.cc pool_test.cc)
 gpuscale_test(autoscaler
   choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
 gpuscale_test(simulator
-  choice_test.cc devices_test.cc scaling_test.cc scenario_test.cc workloads_test.cc)
+  choice_test.cc devices_test.cc scaling_test.cc scenario_test.cc schedulers_test.cc
+  workloads_test.cc)
 gpuscale_test(daemon expander_test.cc listener_test.cc metrics_test.cc)
 gpuscale_test(cli commands_test.cc)
 gpuscale_test(e2e

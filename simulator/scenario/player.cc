@@ -135,6 +135,7 @@ void Player::play(const Step& /*step*/, const Trace& trace, std::int64_t turn) {
   object->meta = {.name = task.name, .ns = "default"};
   podAnnotationsOf(object) = {{kWorkloadAnnotation, "default/trace/" + trace.name},
                               {kwok::kRunForAnnotation, formatDuration(task.runTime)}};
+  if (!task.gpuTypes.empty()) podAnnotationsOf(object).set(kGpuTypesAnnotation, task.gpuTypes);
   createUnderFreeName(object);
 }
 
