@@ -1,6 +1,7 @@
 gpuscale_library(kube
   SOURCES
     admission.cc
+    codec/batch_warnings.cc
     codec/claim_codec.cc
     codec/codec.cc
     codec/node_codec.cc

@@ -43,6 +43,17 @@ void refuseMisspeltKind(const Field& object, std::string_view apiVersion, std::s
   }
 }
 
+void warnOfUnmodelledKind(const Field& object, std::string_view apiVersion, std::string_view kind) {
+  const bool isQueue =
+      kind.ends_with("Queue") && (apiVersion.starts_with("kueue.x-k8s.io/") ||
+                                  apiVersion.starts_with("scheduling.volcano.sh/"));
+  object["kind"].warn(
+      isQueue
+          ? fmt::format("the quota of {} {} is not modelled; the queue has no limit", kind,
+                        quote(object["metadata"]["name"].stringOr("")))
+          : fmt::format("{} ({}) is not modelled; such objects are left out", kind, apiVersion));
+}
+
 /// A folder stands for the manifests directly in it, in the order of their names.
 std::vector<fs::path> filesAt(const fs::path& path) {
   std::error_code error;
@@ -100,8 +111,7 @@ class ManifestReader {
     const std::optional<Kind> kind = findKind(apiVersion, kindName);
     if (!kind) {
       refuseMisspeltKind(field, apiVersion, kindName);
-      field["kind"].warn(
-          fmt::format("{} ({}) is not modelled; such objects are left out", kindName, apiVersion));
+      warnOfUnmodelledKind(field, apiVersion, kindName);
       return;
     }
     std::shared_ptr<Object> object = decode(*kind, field);

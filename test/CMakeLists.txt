@@ -8,7 +8,8 @@ add_library(gpuscale_test_support STATIC
   support/devices.cc
   support/inputs.cc
   support/manifests.cc
-  support/random_devices.cc)
+  support/random_devices.cc
+  support/volcano.cc)
 target_link_libraries(gpuscale_test_support PUBLIC gpuscale::simulator GTest::gmock)
 target_compile_definitions(gpuscale_test_support PUBLIC
   GPUSCALE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -32,7 +33,8 @@ function(gpuscale_test folder)
 endfunction()
 
 gpuscale_test(base csv_test.cc document_test.cc text_test.cc)
-gpuscale_test(kube devices_test.cc manifests_test.cc pod_test.cc quantity_test.cc)
+gpuscale_test(kube
+  devices_test.cc manifests_test.cc placement_test.cc pod_test.cc quantity_test.cc volcano_test.cc)
 gpuscale_test(cel expressions.cc language_test.cc library_test.cc program_test.cc)
 gpuscale_test(gpu catalog_test.cc devices_test.cc mig_config_test.cc)
 gpuscale_test(estimator

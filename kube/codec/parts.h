@@ -48,6 +48,11 @@ Value encodeCountOrPercent(const CountOrPercent& amount);
 /// Warns of `field` if it has content. `what` names it in the message.
 void warnIfPresent(const Field& field, std::string_view what);
 
+/// Warns of the labels and annotations by which batch schedulers are told what is not modelled.
+void warnOfSchedulingMetadata(const Field& metadata);
+/// `name` may be absent.
+void warnOfVolcanoQueue(const Field& name);
+
 /// `field` is a pod, or a pod template.
 std::shared_ptr<PodSpec> decodePodSpec(const Field& field);
 Value encodePodSpec(const PodSpec& spec, const std::string& nodeName);

@@ -163,8 +163,7 @@ void warnOfWhatIsNotModelled(const Field& pod) {
   warnIfPresent(spec["activeDeadlineSeconds"], "activeDeadlineSeconds");
   // A pod that a cluster has admitted already carries what its RuntimeClass adds.
   if (!pod["metadata"]["uid"]) warnIfPresent(spec["runtimeClassName"], "runtimeClassName");
-  warnIfPresent(pod["metadata"]["annotations"]["volcano.sh/vgpu-podgroup-policy"],
-                "vgpu-podgroup-policy");
+  warnOfSchedulingMetadata(pod["metadata"]);
 }
 
 }  // namespace

@@ -35,6 +35,9 @@ void decodeBody(const Field& field, PersistentVolumeClaim& claim) {
   claim.isForManyNodes =
       std::ranges::any_of(spec["accessModes"].strings(),
                           [](const std::string& mode) { return mode.ends_with("Many"); });
+  for (const Field& mode : spec["accessModes"].items()) {
+    if (mode.string() == "ReadWriteOncePod") warnIfPresent(mode, "ReadWriteOncePod");
+  }
 }
 
 void encodeBody(const PersistentVolumeClaim& claim, Value& out) {
@@ -58,8 +61,14 @@ void decodeBody(const Field& field, StorageClass& storageClass) {
   if (const Field provisioner = field["provisioner"];
       provisioner.stringOr("") == "kubernetes.io/no-provisioner") {
     provisioner.warn(
-        "matching an unbound claim to a free PersistentVolume is not modelled; such a claim lets "
-        "its pod go anywhere");
+        "matching an unbound claim to a free PersistentVolume is not modelled; such a claim gets "
+        "a new one where its pod lands");
+  }
+  if (const Field mode = field["volumeBindingMode"];
+      mode.oneOf({"", "Immediate", "WaitForFirstConsumer"}) == "Immediate") {
+    mode.warn(
+        "Immediate binding is not modelled; a new claim's zone is chosen by its first pod, as "
+        "under WaitForFirstConsumer");
   }
 }
 

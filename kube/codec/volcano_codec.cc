@@ -8,12 +8,37 @@
 namespace gpuscale::kube {
 namespace {
 
-void warnOfQueue(const Field& spec) {
-  if (const Field queue = spec["queue"]; queue.hasContent() && queue.string() != "default") {
-    queue.warn(fmt::format("Volcano's queue quotas are not modelled; the queue {} has no limit",
-                           quote(queue.string())));
-  }
+void warnOfGroupSpec(const Field& spec) {
+  warnOfVolcanoQueue(spec["queue"]);
   for (const char* key : {"networkTopology", "subGroupPolicy"}) warnIfPresent(spec[key], key);
+}
+
+/// A policy for a pod's failure never applies, since no pod fails.
+void decodePolicies(const Field& list, VolcanoJob::Task& task) {
+  for (const Field& policy : list.items()) {
+    std::vector<std::string> events = policy["events"].strings();
+    if (policy["event"].hasContent()) events.push_back(policy["event"].string());
+    const std::string action = policy["action"].stringOr("");
+    const bool isAtOnce = !policy["timeout"];
+    for (const std::string& event : events) {
+      if (isAtOnce && event == "TaskCompleted" && action == "CompleteJob") {
+        task.completesJob = true;
+      } else if (isAtOnce && event == "PodEvicted" && action == "RestartJob") {
+        task.restartsJob = true;
+      } else if (event != "PodFailed" && event != "TaskFailed") {
+        warnIfPresent(policy, fmt::format("the policy {} on {}{}", quote(action), quote(event),
+                                          isAtOnce ? "" : " after a timeout"));
+      }
+    }
+  }
+}
+
+Value encodePolicies(const VolcanoJob::Task& task) {
+  Value list = Value::list();
+  if (task.completesJob)
+    list.push(Value::map({{"event", "TaskCompleted"}, {"action", "CompleteJob"}}));
+  if (task.restartsJob) list.push(Value::map({{"event", "PodEvicted"}, {"action", "RestartJob"}}));
+  return list;
 }
 
 VolcanoJob::Task decodeTask(const Field& field, std::size_t index, const VolcanoJob& job,
@@ -24,14 +49,18 @@ VolcanoJob::Task decodeTask(const Field& field, std::size_t index, const Volcano
   VolcanoJob::Task task{field["name"].stringOr(fmt::format("default{}", index)),
                         field["replicas"].integerOr(0, 0, kMaxReplicas),
                         decodePodTemplate(field["template"])};
+  if (field["topologyPolicy"].stringOr("none") != "none")
+    warnIfPresent(field["topologyPolicy"], "a task's NUMA topologyPolicy");
+  decodePolicies(jobSpec["policies"], task);
+  decodePolicies(field["policies"], task);
   task.pod.labels.set("volcano.sh/job-namespace", job.meta.ns);
   task.pod.labels.set(kTaskAnnotation, task.name);
   task.pod.annotations.set(kTaskAnnotation, task.name);
   const auto spec = copyOf(*task.pod.spec);
   if (!field["template"]["spec"]["schedulerName"].hasContent())
-    spec->schedulerName = jobSpec["schedulerName"].stringOr("volcano");
-  if (spec->priorityClassName.empty())
-    spec->priorityClassName = jobSpec["priorityClassName"].stringOr("");
+    spec->schedulerName = jobSpec["schedulerName"].stringOr(kVolcanoScheduler);
+  if (spec->schedulerName == "default-scheduler") spec->schedulerName.clear();
+  if (spec->priorityClassName.empty()) spec->priorityClassName = job.priorityClassName;
   task.pod.spec = spec;
   return task;
 }
@@ -42,7 +71,14 @@ void decodeBody(const Field& field, PodGroup& group) {
   const Field spec = field["spec"];
   spec.warnOfKeysOtherThan({"minMember", "minTaskMember", "minResources", "queue",
                             "priorityClassName", "networkTopology", "subGroupPolicy"});
-  warnOfQueue(spec);
+  warnOfGroupSpec(spec);
+  group.priorityClassName = spec["priorityClassName"].stringOr("");
+  // Volcano's controller lists each resource a second time, under the name of its quota.
+  for (const auto& [name, amount] : spec["minResources"].entries()) {
+    if (!name.starts_with("requests.") && !name.starts_with("limits.") &&
+        !name.starts_with("count/") && name != kPods)
+      group.minResources[name] = decodeAmount(amount);
+  }
   group.quorum.pods = spec["minMember"].integerOr(1);
   for (const auto& [task, count] : spec["minTaskMember"].entries())
     group.quorum.byTask[task] = count.integer();
@@ -52,8 +88,11 @@ void decodeBody(const Field& field, PodGroup& group) {
 void encodeBody(const PodGroup& group, Value& out) {
   Value byTask = Value::map();
   for (const auto& [task, count] : group.quorum.byTask) byTask.add(task, count);
-  out.add("spec",
-          Value::map({{"minMember", group.quorum.pods}, {"minTaskMember", byTask}}).withoutEmpty());
+  out.add("spec", Value::map({{"minMember", group.quorum.pods},
+                              {"minTaskMember", byTask},
+                              {"minResources", encodeResources(group.minResources)},
+                              {"priorityClassName", group.priorityClassName}})
+                      .withoutEmpty());
   out.add("status", Value::map({{"phase", group.phase}}).withoutEmpty());
 }
 
@@ -62,7 +101,11 @@ void decodeBody(const Field& field, VolcanoJob& job) {
   spec.warnOfKeysOtherThan({"tasks", "minAvailable", "schedulerName", "queue", "priorityClassName",
                             "policies", "plugins", "volumes", "maxRetry", "minSuccess",
                             "runningEstimate", "ttlSecondsAfterFinished", "networkTopology"});
-  warnOfQueue(spec);
+  warnOfGroupSpec(spec);
+  warnOfSchedulingMetadata(field["metadata"]);
+  job.priorityClassName = spec["priorityClassName"].stringOr("");
+  if (const Field count = spec["minSuccess"]) job.minSuccess = count.integer(1);
+  if (const std::int64_t count = spec["maxRetry"].integerOr(0); count > 0) job.maxRetry = count;
   warnIfPresent(spec["volumes"], "the zone of a Volcano Job's own volumes");
   std::int64_t replicas = 0;
   std::int64_t minimums = 0;
@@ -87,10 +130,17 @@ void encodeBody(const VolcanoJob& job, Value& out) {
     return Value::map({{"name", task.name},
                        {"replicas", task.replicas},
                        {"minAvailable", job.quorum.byTask.at(task.name)},
-                       {"template", encodePodTemplate(task.pod)}});
+                       {"policies", encodePolicies(task)},
+                       {"template", encodePodTemplate(task.pod)}})
+        .withoutEmpty();
   };
   out.add("spec", Value::map({{"minAvailable", job.quorum.pods},
-                              {"tasks", Value::listOf(job.tasks, encodeTask)}}));
+                              {"minSuccess", job.minSuccess},
+                              {"maxRetry", job.maxRetry},
+                              {"priorityClassName", job.priorityClassName},
+                              {"tasks", Value::listOf(job.tasks, encodeTask)}})
+                      .withoutEmpty());
+  if (job.finished) out.entry("status").entry("state").add("phase", "Completed");
 }
 
 }  // namespace gpuscale::kube

@@ -48,6 +48,10 @@ void addVolumeTemplates(const Field& list, PodTemplate& pod) {
   for (const Field& entry : list.items()) {
     spec->volumes.push_back(decodeVolumeTemplate(entry, entry["metadata"]["name"].string(),
                                                  PodVolume::Source::kStatefulSet));
+    for (const Field& mode : entry["spec"]["accessModes"].items()) {
+      if (mode.string().ends_with("Many"))
+        mode.warn("a StatefulSet's claim is taken to be zonal, whatever its access mode");
+    }
   }
   pod.spec = spec;
 }
@@ -83,9 +87,7 @@ void decodeBody(const Field& field, Workload& workload) {
   for (const Field& holder : {field, spec["template"]}) {
     std::ignore = holder["metadata"]["annotations"][kMinMemberAnnotation].integerOr(1);
   }
-  if (const Field queue = field["metadata"]["labels"][kKueueQueueLabel]) {
-    queue.warn("Kueue's quotas are not modelled; a queued workload counts as admitted");
-  }
+  warnOfSchedulingMetadata(field["metadata"]);
   if (workload.kind == Kind::kJob) {
     spec.warnOfKeysOtherThan({"template", "activeDeadlineSeconds", "backoffLimit",
                               "backoffLimitPerIndex", "completionMode", "completions", "managedBy",
@@ -107,6 +109,9 @@ void decodeBody(const Field& field, Workload& workload) {
       spec["podManagementPolicy"].oneOf({"", "OrderedReady", "Parallel"}) != "Parallel";
   if (spec["minReadySeconds"].integerOr(0) > 0) {
     warnIfPresent(spec["minReadySeconds"], "minReadySeconds");
+  }
+  for (const auto& [when, policy] : spec["persistentVolumeClaimRetentionPolicy"].entries()) {
+    if (policy.stringOr("") == "Delete") warnIfPresent(policy, "deleting a StatefulSet's claims");
   }
   if (const Field list = spec["volumeClaimTemplates"]) addVolumeTemplates(list, workload.pod);
 }

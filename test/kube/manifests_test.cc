@@ -3,6 +3,7 @@
 #include "kube/admission.h"
 #include "kube/workload.h"
 #include "test/support/inputs.h"
+#include "test/support/volcano.h"
 
 namespace gpuscale::test {
 namespace {
@@ -54,12 +55,12 @@ TEST(Manifests, TheLegacyGpuNameIsReadAsTheCurrentOneWithAWarning) {
 
 TEST(Manifests, EachFieldThatIsNotModelledIsNamedOnce) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"affinity: {podAntiAffinity: {x: y}}", "podAntiAffinity"},
-      {"affinity: {podAffinity: {x: y}}", "podAffinity"},
-      {"topologySpreadConstraints: [{maxSkew: 1}]", "topologySpreadConstraints"},
-      {"initContainers: [{ports: [{hostPort: 80}]}]", "hostPort"},
-      {"volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]", "persistentVolumeClaim"},
-      {"schedulerName: volcano", "schedulerName"},
+      {"affinity: {podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{}]}}",
+       "a preferred podAntiAffinity"},
+      {"affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k, "
+       "namespaceSelector: {matchLabels: {team: a}}}]}}",
+       "a namespace is taken to have no label"},
+      {"topologySpreadConstraints: [{whenUnsatisfiable: ScheduleAnyway}]", "ScheduleAnyway"},
       {"runtimeClassName: kata", "runtimeClassName"},
       {"schedulingGates: [{name: g}]", "schedulingGates"},
       {"priorityClassName: high", "\"high\" is not in the files"},
@@ -70,12 +71,50 @@ TEST(Manifests, EachFieldThatIsNotModelledIsNamedOnce) {
   }
 }
 
+TEST(Manifests, WhatBatchSchedulersAndStorageAddThatIsNotModelledIsNamed) {
+  const auto object = [](const std::string& apiVersion, const std::string& kind,
+                         const std::string& more = "") {
+    return "{apiVersion: " + apiVersion + ", kind: " + kind + ", metadata: {name: team}, " + more +
+           "}";
+  };
+  const auto job = [](const std::string& spec, const std::string& task = "") {
+    return volcanoJob("j", {volcanoTask("t", 1, "", task)}, spec);
+  };
+  const auto marked = [](const std::string& metadata) { return pod("p", "", {"", metadata}); };
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {object("scheduling.volcano.sh/v1beta1", "Queue"), "the quota of Queue \"team\""},
+      {object("kueue.x-k8s.io/v1beta1", "ClusterQueue"), "the quota of ClusterQueue \"team\""},
+      {object("kueue.x-k8s.io/v1beta2", "LocalQueue"), "the quota of LocalQueue \"team\""},
+      {object("v1", "ResourceQuota"), "ResourceQuota (v1) is not modelled"},
+      {object("scheduling.volcano.sh/v1beta1", "PodGroup", "spec: {queue: q}"), "the queue \"q\""},
+      {job("queue: q"), "the queue \"q\" has no limit"},
+      {marked("annotations: {scheduling.volcano.sh/queue-name: q}"), "the queue \"q\""},
+      {marked("labels: {kueue.x-k8s.io/queue-name: q}"), "Kueue's quotas"},
+      {marked("labels: {scheduling.x-k8s.io/pod-group: g}"), "scheduling.x-k8s.io/pod-group"},
+      {marked("annotations: {kueue.x-k8s.io/podset-required-topology: r}"), "required-topology"},
+      {marked("annotations: {volcano.sh/vgpu-podgroup-policy: spread}"), "vgpu-podgroup-policy"},
+      {marked("annotations: {volcano.sh/vgpu-mode: mig}"), "vgpu-mode mig"},
+      {job("networkTopology: {mode: hard}"), "networkTopology"},
+      {job("policies: [{event: PodPending, action: AbortJob, timeout: 5m}]"),
+       R"("AbortJob" on "PodPending" after a timeout)"},
+      {job("", "dependsOn: {name: [u]}"), "dependsOn"},
+      {job("", "topologyPolicy: restricted"), "topologyPolicy"},
+      {object("storage.k8s.io/v1", "StorageClass", "volumeBindingMode: Immediate"), "Immediate"},
+      {object("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOncePod]}"),
+       "ReadWriteOncePod"},
+      {workload("StatefulSet", "s", 1, "",
+                {.workload = "persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}"}),
+       "deleting a StatefulSet's claims"}};
+  for (const auto& [yaml, named] : cases)
+    EXPECT_THAT(warningsOf(yaml), ElementsAre(HasSubstr(named)));
+  EXPECT_THAT(warningsOf(job("queue: default, policies: [{event: PodFailed, action: RestartJob}]")),
+              IsEmpty());
+}
+
 TEST(Manifests, AnotherGroupsJobIsNotMistakenForABatchJob) {
-  const std::string yaml =
-      "{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {name: j}}";
+  const std::string yaml = "{apiVersion: example.com/v1, kind: Job, metadata: {name: j}}";
   EXPECT_THAT(objectsOf(yaml), IsEmpty());
-  EXPECT_THAT(warningsOf(yaml),
-              ElementsAre(HasSubstr("Job (batch.volcano.sh/v1alpha1) is not modelled")));
+  EXPECT_THAT(warningsOf(yaml), ElementsAre(HasSubstr("Job (example.com/v1) is not modelled")));
 }
 
 TEST(Manifests, WhatAnApiServerWouldRefuseIsRefused) {
