@@ -44,7 +44,7 @@ std::optional<std::string_view> autoscalerGpuIn(const kube::ResourceList& resour
 
 bool isAccelerator(std::string_view name, std::span<const std::string> extra) {
   return isWholeCard(name, extra) || name.starts_with(kMigResourcePrefix) || name == kSharedGpu ||
-         name == "volcano.sh/gpu-memory" || name.starts_with("volcano.sh/vgpu-") ||
+         name.starts_with("volcano.sh/gpu-") || name.starts_with("volcano.sh/vgpu-") ||
          name == kNvidiaDriver || name == kAmdDriver;
 }
 

@@ -34,18 +34,6 @@ std::vector<SharedCard> parseRegister(std::string_view text) {
   return cards;
 }
 
-std::optional<CardShare> vgpuShareOf(const kube::Container& container) {
-  kube::ResourceList asked = container.resources.limits;
-  asked.insert(container.resources.requests.begin(), container.resources.requests.end());
-  CardShare share{amountOf(asked, kVgpuNumber), amountOf(asked, kVgpuMemory),
-                  std::min<std::int64_t>(amountOf(asked, kVgpuMemoryPercentage), 101),
-                  amountOf(asked, kVgpuCores)};
-  if (share.cards == 0 && share.memory == 0) return std::nullopt;
-  share.cards = std::max<std::int64_t>(share.cards, 1);
-  if (share.memory == 0 && share.memoryPercent == 0) share.memoryPercent = 100;
-  return share;
-}
-
 }  // namespace
 
 std::optional<SharedCards> sharedCardsOf(const kube::Node& node) {
@@ -66,13 +54,18 @@ std::optional<SharedCards> sharedCardsOf(const kube::Node& node) {
   return shared;
 }
 
+std::int64_t countVgpuCards(const kube::ResourceList& capacity) {
+  const std::int64_t slots = amountOf(capacity, kVgpuNumber);
+  if (slots == 0) return 0;
+  const std::int64_t cores = amountOf(capacity, kVgpuCores);
+  return std::clamp<std::int64_t>(cores > 0 ? cores / kCoresPerCard : slots / kDefaultSlotsPerCard,
+                                  1, kMaxCards);
+}
+
 std::string registerVgpus(const std::string& nodeName, const kube::ResourceList& capacity,
                           std::string_view product) {
   const std::int64_t slots = amountOf(capacity, kVgpuNumber);
-  if (slots == 0) return "";
-  const std::int64_t cores = amountOf(capacity, kVgpuCores);
-  const std::int64_t count = std::clamp<std::int64_t>(
-      cores > 0 ? cores / kCoresPerCard : slots / kDefaultSlotsPerCard, 1, kMaxCards);
+  const std::int64_t count = countVgpuCards(capacity);
   std::string text;
   for (std::int64_t i = 0; i < count; ++i) {
     text += fmt::format("{},{},{},NVIDIA-{},true,hami-core:", cardUuid(nodeName, i), slots / count,
@@ -101,6 +94,18 @@ std::string CardAsk::key() const {
     text +=
         fmt::format(";{} {} {} {}", share.cards, share.memory, share.memoryPercent, share.cores);
   return text;
+}
+
+std::optional<CardShare> vgpuShareOf(const kube::Container& container) {
+  kube::ResourceList asked = container.resources.limits;
+  asked.insert(container.resources.requests.begin(), container.resources.requests.end());
+  CardShare share{amountOf(asked, kVgpuNumber), amountOf(asked, kVgpuMemory),
+                  std::min<std::int64_t>(amountOf(asked, kVgpuMemoryPercentage), 101),
+                  amountOf(asked, kVgpuCores)};
+  if (share.cards == 0 && share.memory == 0) return std::nullopt;
+  share.cards = std::max<std::int64_t>(share.cards, 1);
+  if (share.memory == 0 && share.memoryPercent == 0) share.memoryPercent = 100;
+  return share;
 }
 
 std::optional<CardAsk> cardAskOf(const kube::PodSpec& spec, const kube::StringMap& annotations) {

@@ -20,6 +20,9 @@ inline constexpr const char* kVgpuCores = "volcano.sh/vgpu-cores";
 /// No node offers this one. It only tells how much of each card to take.
 inline constexpr const char* kVgpuMemoryPercentage = "volcano.sh/vgpu-memory-percentage";
 inline constexpr const char* kVgpuRegisterAnnotation = "volcano.sh/node-vgpu-register";
+/// The plugin writes "Reported <time>" here. Many releases of the scheduler replace that with
+/// "Requesting_<time>", and drop the node's cards unless the plugin writes again within a minute.
+inline constexpr const char* kVgpuHandshakeAnnotation = "volcano.sh/node-vgpu-handshake";
 
 inline constexpr std::int64_t kCoresPerCard = 100;
 inline constexpr std::int64_t kDefaultSlotsPerCard = 10;
@@ -41,8 +44,10 @@ struct SharedCards {
 /// Empty for a node on which Volcano's scheduler would not look at single cards.
 std::optional<SharedCards> sharedCardsOf(const kube::Node& node);
 
+/// The cards behind a node's vGPU resources: one for each 100 cores, or else for each 10 slots.
+std::int64_t countVgpuCards(const kube::ResourceList& capacity);
+
 /// The value of kVgpuRegisterAnnotation for a node with these vGPU resources, or "" if it has none.
-/// It has a card for each 100 cores, or else for each 10 slots.
 std::string registerVgpus(const std::string& nodeName, const kube::ResourceList& capacity,
                           std::string_view product);
 
@@ -72,6 +77,9 @@ struct CardAsk {
   /// The content as text.
   [[nodiscard]] std::string key() const;
 };
+
+/// Empty for a container that asks for no vGPU.
+std::optional<CardShare> vgpuShareOf(const kube::Container& container);
 
 /// Empty for a pod that asks for none of Volcano's resources.
 std::optional<CardAsk> cardAskOf(const kube::PodSpec& spec, const kube::StringMap& annotations);

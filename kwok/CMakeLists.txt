@@ -20,6 +20,7 @@ gpuscale_library(kwok
     metrics/dra_units.cc
     metrics/plugin_units.cc
     metrics/seating.cc
+    metrics/volcano_units.cc
     operator/gpu_operator.cc
     operator/grant.cc
     operator/ledger.cc
@@ -27,5 +28,6 @@ gpuscale_library(kwok
     operator/topology.cc
     operator/topology_source.cc
     slice_publisher.cc
+    vgpu_handshake.cc
   USES gpu
   PRIVATE absl::strings Boost::headers CURL::libcurl prometheus-cpp::core Threads::Threads)

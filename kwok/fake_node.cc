@@ -5,17 +5,23 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "gpu/device_plugin.h"
+#include "gpu/products.h"
 #include "gpu/volcano.h"
 #include "kube/names.h"
+#include "kwok/vgpu_handshake.h"
 
 namespace gpuscale::kwok {
 
 namespace {
 
 /// What Volcano's vGPU plugin does for a node that has its resources.
-void registerVgpus(kube::Node& node) {
-  if (!node.capacity.contains(gpu::kVgpuNumber)) return;
-  const std::string_view product = node.meta.labels.get(gpu::kProductLabel);
+void registerVgpus(kube::Node& node, Time now) {
+  if (gpu::countVgpuCards(node.capacity) == 0) return;
+  std::string product(node.meta.labels.get(gpu::kProductLabel));
+  // Only the catalog knows which of a label's dashes were spaces.
+  const std::optional<gpu::Model> model = gpu::matchProduct(product);
+  if (model && gpu::toLabelValue(model->product) == product) product = model->product;
+  reportVgpus(node, now);
   node.meta.annotations.set(
       gpu::kVgpuRegisterAnnotation,
       gpu::registerVgpus(node.meta.name, node.capacity, product.empty() ? "GPU" : product));
@@ -52,7 +58,7 @@ std::shared_ptr<kube::Node> makeFakeNode(const kube::Node& hardware, const std::
   node->meta.labels.set(kube::kHostnameLabel, name);
   node->providerId = std::move(providerId);
   node->kubeletVersion = 'v' + style.kubeVersion.toString() + ".0";
-  registerVgpus(*node);
+  registerVgpus(*node, now);
   if (style.kwokTaint && !node->hasTaint(kKwokKey)) {
     node->taints.push_back({kKwokKey, "fake", kube::kNoSchedule});
   }

@@ -36,7 +36,7 @@ gpuscale_test(base csv_test.cc document_test.cc text_test.cc)
 gpuscale_test(kube
   devices_test.cc manifests_test.cc placement_test.cc pod_test.cc quantity_test.cc volcano_test.cc)
 gpuscale_test(cel expressions.cc language_test.cc library_test.cc program_test.cc)
-gpuscale_test(gpu catalog_test.cc devices_test.cc mig_config_test.cc)
+gpuscale_test(gpu catalog_test.cc devices_test.cc mig_config_test.cc volcano_test.cc)
 gpuscale_test(estimator
   allocator_test.cc filters_test.cc judge_test.cc packer_test.cc snapshot_test.cc)
 gpuscale_test(utilization devices_test.cc drain_test.cc planner_test.cc)
@@ -44,7 +44,8 @@ gpuscale_test(scheduler
   config_test.cc constraints_test.cc fragmentation_test.cc gangs_test.cc preemption_test.cc
   scheduler_test.cc scoring_test.cc stage.cc)
 gpuscale_test(kwok
-  api_test.cc clock_test.cc contract_test.cc kubelet_test.cc operator_test.cc topology_test.cc)
+  api_test.cc clock_test.cc contract_test.cc kubelet_test.cc operator_test.cc topology_test.cc
+  vgpu_handshake_test.cc)
 gpuscale_test(provider devices_test.cc groups_test.cc grpc_test.cc pool_test.cc)
 gpuscale_test(autoscaler
   choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)

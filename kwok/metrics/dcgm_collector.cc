@@ -126,9 +126,14 @@ std::vector<Unit> DcgmCollector::unitsOf(Host& host) {
   std::ranges::stable_sort(pods, {}, [](const kube::PodPtr& pod) { return pod->meta.created; });
 
   const bool hasGrant = node.meta.annotations.contains(kLedgerAnnotation);
-  std::vector<Unit> units =
-      pluginUnitsOf(node, fakeResourcesOf(node), hasGrant ? nullptr : options_.cardsOf(node));
+  const gpu::Cards* known = hasGrant ? nullptr : options_.cardsOf(node);
+  const auto shared = isFake(node) ? gpu::sharedCardsOf(node) : std::nullopt;
+  kube::ResourceList offered = fakeResourcesOf(node);
+  if (shared) offered.erase(gpu::kGpuNumber);
+  std::vector<Unit> units = pluginUnitsOf(node, offered, known);
   host.seating.seat(pods, units);
+  if (shared)
+    std::ranges::move(host.volcano.read(node, *shared, pods, known), std::back_inserter(units));
   if (isFake(node)) {
     const auto findClaim = [this](const kube::Key& key) {
       return kube::as<kube::ResourceClaim>(cluster_->cached(Kind::kResourceClaim, key));
@@ -150,8 +155,9 @@ void DcgmCollector::measure(const std::string& nodeName, Unit unit, Time now,
     const kube::Pod& pod = *holder->pod;
     Reading& reading = readings.emplace_back(Reading{nodeName, unit, pod.key(), holder->container});
     if (pod.phase != kube::Phase::kRunning) continue;
-    reading.utilization = utilizationOf(pod, unit, now);
-    reading.usedMib = unit.memoryMib * std::ranges::count(holders, *holder) / shares;
+    reading.utilization = std::min(utilizationOf(pod, unit, now), holder->mostUtilization);
+    reading.usedMib =
+        holder->memoryMib.value_or(unit.memoryMib * std::ranges::count(holders, *holder) / shares);
     freeMib -= reading.usedMib;
   }
   if (holders.empty()) readings.push_back({nodeName, std::move(unit)});

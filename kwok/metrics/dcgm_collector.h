@@ -12,6 +12,7 @@
 #include "kube/node.h"
 #include "kwok/cluster/cluster.h"
 #include "kwok/metrics/seating.h"
+#include "kwok/metrics/volcano_units.h"
 
 namespace gpuscale::kwok {
 
@@ -54,6 +55,7 @@ class DcgmCollector {
     std::map<kube::Key, kube::PodPtr> pods;
     std::map<kube::Key, kube::SlicePtr> slices;
     Seating seating;
+    VolcanoUnits volcano;
   };
 
   void onNode(const kube::NodePtr& before, const kube::NodePtr& after);

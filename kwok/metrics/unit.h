@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@ namespace gpuscale::kwok {
 struct Holder {
   kube::PodPtr pod;
   std::string container;  ///< Empty if the pod has a claim that none of its containers uses.
+  /// What Volcano has given it of the card. Without these, holders share a unit evenly.
+  std::optional<std::int64_t> memoryMib;
+  std::int64_t mostUtilization = 100;
 
   bool operator==(const Holder&) const = default;
 };

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "gpu/accelerators.h"
 #include "gpu/dra_driver.h"
+#include "gpu/volcano.h"
 #include "kube/devices/layout.h"
 
 namespace gpuscale::provider {
@@ -72,6 +73,7 @@ std::int64_t NodeGroups::cardsOf(const NodeGroup& group) const {
   // A layout may leave some of each card unused. The margin is for the rounding of sevenths.
   auto cards = static_cast<std::int64_t>(
       std::ceil(gpu::countCards(node.capacity, node.meta.labels, accelerators) - 1e-6));
+  cards += gpu::countVgpuCards(node.capacity);
   for (const gpu::DevicePool& pool : group.pools) {
     if (gpu::isAccelerator(pool.driver, accelerators))
       cards += gpu::countCards(pool.content.devices);

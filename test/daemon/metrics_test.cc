@@ -122,6 +122,29 @@ TEST_F(Dcgm, APodKeepsItsCardWhileOthersComeAndGo) {
   EXPECT_THAT(series(), ElementsAre("0", "1 b/main=40", "2 b/main=40", "3"));
 }
 
+TEST_F(Dcgm, AVgpuUsesItsOwnMemoryAndCoresOfTheCardThatVolcanoHasNoted) {
+  start("gpu: {model: T4, count: 2, expose: volcano-vgpu}");
+  const std::string noted =
+      "annotations: {volcano.sh/vgpu-ids-new: '" + gpu::cardUuid("g-0", 1) + ",NVIDIA,0,0:;'}";
+  create(pod("a", "volcano.sh/vgpu-memory: 3000, volcano.sh/vgpu-cores: 30",
+             {"nodeName: g-0", noted}));
+  create(pod("b", "volcano.sh/vgpu-memory: 1000", {"nodeName: g-0", noted}));
+  EXPECT_THAT(series(), ElementsAre("0", "1 a/main=30", "1 b/main=100"));
+  EXPECT_EQ(read().at(1).usedMib, 3000);
+  EXPECT_EQ(read().at(1).freeMib, 11360);
+}
+
+TEST_F(Dcgm, APodThatVolcanoHasNotPlacedKeepsTheCardThatWasEmptiest) {
+  start("gpu: {model: T4, count: 3, expose: volcano}");
+  run("a", "volcano.sh/gpu-number: 1");
+  run("b", "volcano.sh/gpu-memory: 1024");
+  EXPECT_THAT(series(), ElementsAre("0 a/main=100", "1 b/main=100", "2"));
+  EXPECT_EQ(read().at(0).usedMib, 15360);
+  EXPECT_EQ(read().at(1).usedMib, 1024);
+  remove("a");
+  EXPECT_THAT(series(), ElementsAre("0", "1 b/main=100", "2"));
+}
+
 TEST_F(Dcgm, ARangeIsDrawnFromAnewEveryTenSeconds) {
   start("gpu: {model: T4, count: 1}");
   run("a", kOneGpu, "10-30");

@@ -51,6 +51,22 @@ TEST_F(LiveProtobuf, TheApiServerReadsANodeAsItWasMeant) {
   EXPECT_EQ(stored->conditions.at(0).lastTransition, Time(1000h));
 }
 
+TEST_F(LiveProtobuf, ATemplateKeepsItsVgpusOnTheWire) {
+  const kube::NodePtr sent = groupsOf(
+                                 "- {name: g, maxSize: 1, resources: {cpu: 8, memory: 32Gi}, "
+                                 "gpu: {model: L4, count: 2, expose: volcano-vgpu}}")
+                                 .groups.at(0)
+                                 .makeTemplate({});
+  const std::string bytes = kube::toProtobuf(*sent);
+  plane().request("POST", "/api/v1/nodes", envelope("Node") + field(2, bytes),
+                  "Content-Type: "s + kMediaType);
+  const kube::NodePtr stored = plane().list<kube::Node>(kube::Kind::kNode).at(0);
+  EXPECT_EQ(stored->allocatable, sent->allocatable);
+  EXPECT_THAT(stored->meta.annotations.entries(),
+              testing::IsSupersetOf(sent->meta.annotations.entries()));
+  EXPECT_EQ(kube::nodeResourcesFromProtobuf(bytes).value_or(kube::Node()).capacity, sent->capacity);
+}
+
 TEST_F(LiveProtobuf, TheApiServerReadsSlicesAsTheyWereMeant) {
   std::map<std::string, std::string> sent;
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
@@ -73,7 +89,11 @@ TEST_F(LiveProtobuf, TheApiServerReadsSlicesAsTheyWereMeant) {
 }
 
 TEST_F(LiveProtobuf, APodsTotalsAreTheSameFromItsManifestAndFromTheApiServersBytes) {
-  const std::string manifest = pod("p", "memory: 1Gi, nvidia.com/gpu: 2", {R"(
+  const std::string manifest =
+      pod("p", "memory: 1Gi, nvidia.com/gpu: 2, volcano.sh/vgpu-memory: 3000", {R"(
+    schedulerName: volcano, volumes: [{name: v, persistentVolumeClaim: {claimName: c}}],
+    topologySpreadConstraints: [{topologyKey: k, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}],
+    affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: k}]}},
     resources: {limits: {cpu: 3, memory: 8Gi}},
     initContainers: [{name: a, image: a, restartPolicy: Always, resources: {requests: {memory: 512Mi}}},
                      {name: b, image: b, resources: {limits: {a.io/x: 5}}}])"});
@@ -86,7 +106,10 @@ TEST_F(LiveProtobuf, APodsTotalsAreTheSameFromItsManifestAndFromTheApiServersByt
   bytes.resize(bytes.size() - 4);
 
   const kube::ResourceList expected =
-      parse<kube::Node>(node("n", "cpu: 3, memory: 1536Mi, nvidia.com/gpu: 2, a.io/x: 5"))
+      parse<kube::Node>(
+          node(
+              "n",
+              "cpu: 3, memory: 1536Mi, nvidia.com/gpu: 2, a.io/x: 5, volcano.sh/vgpu-memory: 3000"))
           ->capacity;
   EXPECT_EQ(kube::podResourcesFromProtobuf(bytes).value_or(kube::PodSpec()).totalRequests(),
             expected);

@@ -52,6 +52,32 @@ TEST(NodeGroups, TheGpuLabelIsOnlyWhereTheAutoscalerCanSeeTheGpu) {
           .hardware.meta.labels.contains("gpuscale/accelerator"));
 }
 
+TEST(NodeGroups, VolcanosPluginOffersCardsAndTheirTotalMemory) {
+  const kube::NodePtr made = nodeOf("gpu: {model: T4, count: 4, expose: volcano}");
+  EXPECT_EQ(amountOf(made->capacity, "volcano.sh/gpu-number"), "4");
+  EXPECT_EQ(amountOf(made->allocatable, "volcano.sh/gpu-memory"), "61440");
+  EXPECT_FALSE(made->capacity.contains("nvidia.com/gpu"));
+  EXPECT_FALSE(made->meta.labels.contains("gpuscale/accelerator"));
+}
+
+TEST(NodeGroups, VolcanosVgpuPluginRegistersEachCardAndShakesHands) {
+  const kube::NodePtr made = nodeOf("gpu: {model: T4, count: 2, expose: volcano-vgpu}");
+  EXPECT_EQ(amountOf(made->allocatable, "volcano.sh/vgpu-number"), "20");
+  EXPECT_EQ(amountOf(made->allocatable, "volcano.sh/vgpu-memory"), "30720");
+  EXPECT_EQ(amountOf(made->allocatable, "volcano.sh/vgpu-cores"), "200");
+  const std::string card = ",10,15360,NVIDIA-Tesla T4,true,hami-core:";
+  EXPECT_EQ(made->meta.annotations.get("volcano.sh/node-vgpu-register"),
+            gpu::cardUuid("g-7", 0) + card + gpu::cardUuid("g-7", 1) + card);
+  EXPECT_THAT(made->meta.annotations.get("volcano.sh/node-vgpu-handshake"), HasSubstr("Reported"));
+}
+
+TEST(NodeGroups, VgpusThatAreListedAsResourcesCountAsTheirCards) {
+  const provider::NodeGroups file = groupsOf(
+      "- {name: g, maxSize: 1, resources: {cpu: 1, memory: 1Gi, volcano.sh/vgpu-number: 12, "
+      "volcano.sh/vgpu-memory: 300, volcano.sh/vgpu-cores: 300}}");
+  EXPECT_EQ(file.cardsOf(file.groups.at(0)), 3);
+}
+
 TEST(NodeGroups, EachZoneIsAGroupOfItsOwn) {
   const provider::NodeGroups file = groupsOf(group("zones: [a, b], match: {pool: x}"));
   ASSERT_THAT(file.groups, SizeIs(2));
@@ -109,8 +135,9 @@ TEST(NodeGroups, BadInputIsRefusedWithItsPlace) {
       {group("pricePerHour: $3"), "pricePerHour: expected a number"},
       {group("zones: [a, a]"), "there is already a group \"g-a\""},
       {group("faults: [{kind: stockout}]"), "faults: this version does not support"},
-      {group("gpu: {model: T4, count: 1, expose: volcano}"),
-       "expose: this version does not support volcano"},
+      {group("gpu: {model: MI300X, count: 1, expose: volcano}"), "only NVIDIA's cards"},
+      {group("gpu: {model: T4, count: 1, expose: volcano-vgpu, timeSlices: 2}"),
+       "expected no timeSlices"},
       {"- {name: My_Group, maxSize: 1}", "can't name nodes"},
       {"- {name: g, resources: {cpu: 1}}", "maxSize: missing"},
       {"- {name: g, maxSize: 1, resources: {cpu: 1}}", "resources.memory: missing"},
