@@ -13,6 +13,7 @@
 #include "kwok/kubelet/node_keeper.h"
 #include "kwok/kubelet/pod_runner.h"
 #include "kwok/operator/gpu_operator.h"
+#include "kwok/vgpu_handshake.h"
 #include "provider/grpc/server.h"
 
 namespace gpuscale::daemon {
@@ -80,6 +81,7 @@ void serve(Options options, Warnings& warnings) {
     if (options.api) nodeKeeper.emplace(clock, *cluster);
     podRunner.emplace(clock, *cluster, kwok::PodRunnerOptions());
   }
+  kwok::VgpuHandshake vgpuHandshake(clock, *cluster);
   std::optional<autoscaler::Loop> loop;
   if (options.autoscale) {
     // In a cluster, a ConfigMap of any other namespace must not steer purchases.
