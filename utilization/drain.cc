@@ -19,12 +19,26 @@ Blocker blockedBy(const kube::Pod& pod, const char* code, std::string message) {
   return {code, pod.key().toString(), std::move(message)};
 }
 
-std::optional<Blocker> checkControllerExists(const kube::Pod& pod, const Guardians& guardians,
-                                             const DrainOptions& options) {
-  const auto id = kube::controllerIdOf(pod);
-  if (!options.skipNodesWithCustomControllerPods || !id || guardians.unlisted.contains(id->kind)) {
+/// cluster-autoscaler takes any controller whose kind is called Job, such as Volcano's, for one of
+/// batch/v1, and looks for it among those.
+std::optional<Blocker> checkForeignJob(const kube::Pod& pod, const Guardians& guardians) {
+  const kube::OwnerReference* owner = pod.controller();
+  if (owner == nullptr || owner->kind != "Job" || pod.isDaemonSetPod() ||
+      guardians.findController({Kind::kJob, {pod.meta.ns, owner->name}})) {
     return std::nullopt;
   }
+  return blockedBy(pod, "ControllerNotFound",
+                   fmt::format("its Job {} is of {}, and with "
+                               "--skip-nodes-with-custom-controller-pods only batch/v1 is searched",
+                               owner->name, owner->apiVersion));
+}
+
+std::optional<Blocker> checkControllerExists(const kube::Pod& pod, const Guardians& guardians,
+                                             const DrainOptions& options) {
+  if (!options.skipNodesWithCustomControllerPods) return std::nullopt;
+  const auto id = kube::controllerIdOf(pod);
+  if (!id) return checkForeignJob(pod, guardians);
+  if (guardians.unlisted.contains(id->kind)) return std::nullopt;
   const auto name = [&] { return fmt::format("{} {}", kube::infoOf(id->kind).name, id->key.name); };
   const kube::WorkloadPtr controller = guardians.findController(*id);
   if (!controller) {
@@ -46,7 +60,7 @@ std::optional<Blocker> checkReplaced(const kube::Pod& pod, const DrainOptions& o
   if (owner == nullptr) {
     return blockedBy(pod, "NoController", "it has no controller, so nothing would replace it");
   }
-  // cluster-autoscaler goes by the kind's name alone, so Volcano's Job passes.
+  // cluster-autoscaler goes by the kind's name alone.
   const bool known = owner->kind == "ReplicaSet" || owner->kind == "ReplicationController" ||
                      owner->kind == "Job" || owner->kind == "StatefulSet";
   if (known || !options.skipNodesWithCustomControllerPods) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "estimator/cards/card_room.h"
 #include "gpu/accelerators.h"
 #include "gpu/device_plugin.h"
 
@@ -25,6 +26,8 @@ bool isCpuOrMemory(std::string_view name) {
 }
 
 constexpr const char* kAllMig = "nvidia.com/mig-*";
+constexpr const char* kAllVolcanoGpu = "volcano.sh/gpu-*";
+constexpr const char* kAllVgpu = "volcano.sh/vgpu-*";
 constexpr const char* kNoResources = "it lacks allocatable cpu or memory to judge it by";
 
 bool isCutFromCards(std::string_view name) {
@@ -96,7 +99,30 @@ std::optional<Figure> migFigureOf(const kube::Node& node, const std::vector<Figu
   return kinds > 1 && offered > 0 ? std::optional(Figure{kAllMig, taken / offered}) : std::nullopt;
 }
 
+Figure sharedCardsFigureOf(const NodeState& node, const estimator::ResourceTable& resources) {
+  const gpu::SharedCards& shared = node.room.cards()->hardware();
+  return {shared.isVgpu ? kAllVgpu : kAllVolcanoGpu,
+          sharedCardsTaken(node, resources) / static_cast<double>(shared.cards.size())};
+}
+
 }  // namespace
+
+double sharedCardsTaken(const NodeState& node, const estimator::ResourceTable& resources) {
+  const estimator::CardRoom* room = node.room.cards().get();
+  if (room == nullptr) return 0;
+  double byCard = 0;
+  for (std::uint32_t card = 0; card < room->use().size(); ++card) {
+    const auto slots = static_cast<double>(room->hardware().cards[card].slots);
+    const bool hasSlots = room->hardware().isVgpu && slots > 0;
+    const double slotShare = hasSlots ? static_cast<double>(room->use()[card].slots) / slots : 0;
+    byCard += std::min(std::max(room->shareOf(card), slotShare), 1.0);
+  }
+  for (estimator::ResourceId id = 0; id < node.allocatable.size(); ++id) {
+    if (resources.nameOf(id) != gpu::kGpuNumber) continue;
+    return std::max(byCard, static_cast<double>(node.allocatable[id] - node.room.free(id)));
+  }
+  return byCard;
+}
 
 std::vector<Figure> figuresOf(const NodeState& node, const estimator::ResourceTable& resources,
                               const UsageOptions& options) {
@@ -121,6 +147,7 @@ std::vector<Figure> figuresOf(const NodeState& node, const estimator::ResourceTa
                           : static_cast<double>(requested[id] > 0);
     figures.push_back({resources.nameOf(id), share});
   }
+  if (node.room.cards()) figures.push_back(sharedCardsFigureOf(node, resources));
   if (const std::optional<Figure> mig = migFigureOf(*node.node, figures)) figures.push_back(*mig);
   return figures;
 }

@@ -36,8 +36,14 @@ struct Usage {
   std::string problem;     ///< Why no figure decides, if none does.
 };
 
+/// How many of the cards that Volcano shares out on a node are taken. Each counts by the fullest of
+/// its memory, its cores and its slots, and a unit of `gpu-number` is a whole one.
+double sharedCardsTaken(const estimator::NodeState& node,
+                        const estimator::ResourceTable& resources);
+
 /// A figure for each resource that the node has, but for its count of pods. Where it has MIG
 /// resources beside others, `nvidia.com/mig-*` stands for them all, each by its share of a card.
+/// Likewise `volcano.sh/gpu-*` or `volcano.sh/vgpu-*` is sharedCardsTaken over the node's cards.
 std::vector<Figure> figuresOf(const estimator::NodeState& node,
                               const estimator::ResourceTable& resources,
                               const UsageOptions& options);

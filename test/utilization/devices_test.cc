@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "autoscaler/offline/survey.h"
+#include "base/text.h"
 #include "test/support/inputs.h"
 #include "test/support/manifests.h"
 
@@ -50,6 +51,33 @@ TEST(DeviceUsage, OneSmallInstanceOnEachCardIsFullForStockAndASeventhForBest) {
       at(toValue(survey), "nodes/a/cards/7"),
       R"({"pool":"gpu.nvidia.com/a","name":"gpu-7","utilization":0.142857,"devices":["gpu-7-mig-1g5gb-19-0"]})");
   EXPECT_THAT(toText(survey), testing::ContainsRegex("gpu-7 +#\\.{6} 14.3% +gpu-7-mig-1g5gb-19-0"));
+}
+
+TEST(DeviceUsage, VolcanosCardsCountByTheFullestOfMemoryCoresAndSlots) {
+  const std::string vgpus =
+      node("a",
+           "cpu: 8, memory: 8Gi, volcano.sh/vgpu-number: 20, volcano.sh/vgpu-memory: 2000, "
+           "volcano.sh/vgpu-cores: 200",
+           {.metadata = "annotations: {volcano.sh/node-vgpu-register: "
+                        "'A,10,1000,NVIDIA-X,true,hami-core:B,10,1000,NVIDIA-X,true,hami-core:'}"});
+  const auto on = [](const std::string& card, const std::string& limits) {
+    return replica(
+        toLower(card), "a", "volcano.sh/vgpu-number: 1, " + limits,
+        {.metadata = "annotations: {volcano.sh/vgpu-ids-new: '" + card + ",NVIDIA,0,0:;'}"});
+  };
+  EXPECT_EQ(sharesOf(vgpus + on("A", "cpu: 1")), "0.5 0.125");
+  EXPECT_EQ(sharesOf(vgpus + on("A", "volcano.sh/vgpu-memory: 1")), "0.05 0");
+  const std::string two = vgpus + on("A", "volcano.sh/vgpu-memory: 800") +
+                          on("B", "volcano.sh/vgpu-memory: 100, volcano.sh/vgpu-cores: 60");
+  EXPECT_EQ(sharesOf(two), "0.7 0");
+  EXPECT_EQ(at(toValue(surveyOf(two)), "nodes/a/resource"), "volcano.sh/vgpu-*");
+
+  const std::string cards =
+      node("a", "cpu: 8, memory: 8Gi, volcano.sh/gpu-number: 4, volcano.sh/gpu-memory: 20");
+  EXPECT_EQ(sharesOf(cards + replica("p", "a", "volcano.sh/gpu-memory: 3")), "0.15 0");
+  EXPECT_EQ(
+      sharesOf(cards + replica("p", "a", "volcano.sh/gpu-number: 1, volcano.sh/gpu-memory: 1")),
+      "0.25 0");
 }
 
 TEST(DeviceUsage, TheExampleInTheHeader) {

@@ -59,6 +59,14 @@ TEST(Drain, APodMovesOnlyIfSomethingWillReplaceIt) {
   EXPECT_EQ(fateOf(replica("p", "n", ""), {.minReplicaCount = 2}), "MinReplicasReached");
 }
 
+TEST(Drain, AVolcanoJobIsLookedForAmongBatchJobsEvenIfItsPodIsSafeToEvict) {
+  const std::string owner = ownedBy("batch.volcano.sh/v1alpha1", "Job");
+  EXPECT_EQ(fateOf(bare(owner)), "ControllerNotFound");
+  EXPECT_EQ(fateOf(bare(owner + ", " + annotated("safe-to-evict", "true"))), "ControllerNotFound");
+  EXPECT_EQ(fateOf(bare(owner) + workload("Job", "web", 1, "")), "moves");
+  EXPECT_EQ(fateOf(bare(owner), {.skipNodesWithCustomControllerPods = false}), "moves");
+}
+
 TEST(Drain, DaemonSetMirrorAndLongTerminatingPodsNeedNoPlace) {
   EXPECT_EQ(fateOf(bare(ownedBy("apps/v1", "DaemonSet"))), "stays");
   EXPECT_EQ(fateOf(bare("annotations: {kubernetes.io/config.mirror: x}")), "stays");
