@@ -154,7 +154,8 @@ class StepReader {
     bool anyEnds = false;
     for (const auto& object : apply.objects) {
       everApplied_.insert(kube::idOf(*object));
-      anyEnds = anyEnds || object->kind == Kind::kJob || object->kind == Kind::kPod;
+      anyEnds = anyEnds || object->kind == Kind::kJob || object->kind == Kind::kVolcanoJob ||
+                object->kind == Kind::kPod;
     }
     if (const Field runFor = field["runFor"]) {
       apply.runFor = runFor.duration();
