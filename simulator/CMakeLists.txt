@@ -5,6 +5,9 @@ gpuscale_library(simulator
     control_plane/daemon_sets.cc
     control_plane/rollout.cc
     control_plane/scheduling.cc
+    control_plane/volcano_jobs.cc
+    control_plane/volcano_queue.cc
+    control_plane/volumes.cc
     control_plane/workloads.cc
     result/gpu_meter.cc
     result/recorder.cc

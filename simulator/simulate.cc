@@ -10,6 +10,9 @@
 #include "simulator/control_plane/budgets.h"
 #include "simulator/control_plane/daemon_sets.h"
 #include "simulator/control_plane/scheduling.h"
+#include "simulator/control_plane/volcano_jobs.h"
+#include "simulator/control_plane/volcano_queue.h"
+#include "simulator/control_plane/volumes.h"
 #include "simulator/control_plane/workloads.h"
 #include "simulator/result/recorder.h"
 #include "simulator/scenario/player.h"
@@ -43,6 +46,9 @@ class World {
         kubelet_(clock_, cluster_, {.jobRunTime = std::nullopt, .onAllNodes = true}),
         workloads_(clock_, cluster_),
         daemonSets_(clock_, cluster_),
+        volcanoJobs_(clock_, cluster_),
+        volcanoQueue_(clock_, cluster_, {}),
+        volumes_(cluster_),
         budgets_(clock_, cluster_),
         scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler"), scenario.schedulers),
         provider_(clock_, cluster_, asInProduction(scenario.groups)),
@@ -85,8 +91,10 @@ class World {
  private:
   estimator::Reasons explainPending(const kube::Pod& pod) {
     estimator::Reasons reasons = loop_.explainPending(pod);
-    // If the autoscaler has nothing against some group, the scheduler sees what it does not.
-    if (reasons.size() < provider_.pools().size()) {
+    if (std::string hold = volcanoQueue_.explain(pod); !hold.empty()) {
+      reasons.emplace(reasons.begin(), "(volcano)", std::move(hold));
+    } else if (reasons.size() < provider_.pools().size()) {
+      // If the autoscaler has nothing against some group, the scheduler sees what it does not.
       if (std::string why = scheduling_.explain(pod); !why.empty())
         reasons.emplace_back("(scheduler)", std::move(why));
     }
@@ -99,6 +107,9 @@ class World {
   kwok::PodRunner kubelet_;
   WorkloadController workloads_;
   DaemonSetController daemonSets_;
+  VolcanoJobController volcanoJobs_;
+  VolcanoQueue volcanoQueue_;
+  VolumeController volumes_;
   BudgetController budgets_;
   Scheduling scheduling_;
   provider::Provider provider_;

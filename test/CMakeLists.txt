@@ -51,7 +51,7 @@ gpuscale_test(autoscaler
   choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
 gpuscale_test(simulator
   choice_test.cc devices_test.cc scaling_test.cc scenario_test.cc schedulers_test.cc
-  workloads_test.cc)
+  volcano_jobs_test.cc volumes_test.cc workloads_test.cc)
 gpuscale_test(daemon expander_test.cc listener_test.cc metrics_test.cc)
 gpuscale_test(cli commands_test.cc)
 gpuscale_test(e2e

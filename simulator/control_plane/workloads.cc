@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "kube/volcano.h"
 #include "simulator/control_plane/rollout.h"
 
 namespace gpuscale::simulator {
@@ -60,7 +61,12 @@ void WorkloadController::onWorkload(const WorkloadPtr& before, const WorkloadPtr
   const Workload& workload = after ? *after : *before;
   const ObjectId id = kube::idOf(workload);
   batch_.add(id);
-  if (!after) deleteDependents(id);
+  if (after) {
+    syncPodGroup(*after);
+  } else {
+    deleteDependents(id);
+    removePodGroup(*before);
+  }
   if (id.kind == Kind::kStatefulSet && before && after && !after->pod.sameAs(before->pod)) {
     for (const auto& [name, pod] : owned_[id].active) owned_[id].outdated.insert(name);
   }
@@ -138,11 +144,18 @@ void WorkloadController::syncDeployment(const Workload& deployment, const Owned&
     const auto set = std::make_shared<Workload>(Kind::kReplicaSet);
     set->meta = {.name = generateName(deployment, Kind::kReplicaSet),
                  .ns = deployment.meta.ns,
+                 .annotations = deployment.meta.annotations,
                  .owners = {deployment.asOwner(true)}};
     set->pod = deployment.pod;
     set->replicas = 0;
     cluster_->create(set, kwok::ignoreReply);
     return;
+  }
+  if (currentSet->meta.annotations != deployment.meta.annotations) {
+    const auto set = kube::copyOf(*currentSet);
+    set->meta.annotations = deployment.meta.annotations;
+    return cluster_->update(currentSet, set, kwok::Cluster::Part::kMetadataAndSpec,
+                            kwok::ignoreReply);
   }
   stepRollout(deployment, current, old);
   setReplicas(currentSet, current.replicas);
@@ -159,7 +172,7 @@ void WorkloadController::syncStatefulSet(const Workload& set, const Owned& owned
     const std::string name = fmt::format("{}-{}", set.meta.name, ordinal);
     const auto pod = owned.active.find(name);
     if (pod == owned.active.end()) {
-      cluster_->create(set.makePod(name), kwok::ignoreReply);
+      createPod(set, name);
       isComplete = false;
     }
     if (set.startsInOrder && (pod == owned.active.end() || !pod->second->isReady())) return;
@@ -183,12 +196,38 @@ void WorkloadController::syncJob(const Workload& job, const Owned& owned) {
 void WorkloadController::setPodCount(const Workload& workload, const Owned& owned,
                                      std::int64_t wanted) {
   for (std::int64_t count = std::ssize(owned.active); count < wanted; ++count) {
-    cluster_->create(workload.makePod(generateName(workload, Kind::kPod)), kwok::ignoreReply);
+    createPod(workload, generateName(workload, Kind::kPod));
   }
   if (std::ssize(owned.active) <= wanted) return;
   std::vector<PodPtr> surplus = mostDispensableFirst(owned.active);
   surplus.resize(surplus.size() - wanted);
   for (const PodPtr& pod : surplus) remove(*pod);
+}
+
+void WorkloadController::createPod(const Workload& workload, std::string name) {
+  const std::shared_ptr<kube::Pod> pod = workload.makePod(std::move(name));
+  if (kube::getsPodGroup(workload))
+    pod->meta.annotations.set(kube::kGroupNameAnnotation, kube::groupNameOf(workload));
+  cluster_->create(pod, kwok::ignoreReply);
+}
+
+/// A Deployment has none of its own: each of its ReplicaSets is a gang.
+void WorkloadController::syncPodGroup(const Workload& workload) {
+  if (workload.kind == Kind::kDeployment || !kube::getsPodGroup(workload)) return;
+  if (workload.wantedPods() == 0) return removePodGroup(workload);
+  const std::shared_ptr<kube::PodGroup> wanted = kube::makeGroupFor(workload);
+  const auto current = kube::as<kube::PodGroup>(cluster_->cached(Kind::kPodGroup, wanted->key()));
+  if (!current) return cluster_->create(wanted, kwok::ignoreReply);
+  if (current->quorum.pods == wanted->quorum.pods && current->minResources == wanted->minResources)
+    return;
+  wanted->meta = current->meta;
+  wanted->phase = current->phase;
+  cluster_->update(current, wanted, kwok::Cluster::Part::kMetadataAndSpec, kwok::ignoreReply);
+}
+
+void WorkloadController::removePodGroup(const Workload& workload) {
+  const kube::Key key{workload.meta.ns, kube::groupNameOf(workload)};
+  if (const kube::ObjectPtr group = cluster_->cached(Kind::kPodGroup, key)) remove(*group);
 }
 
 void WorkloadController::setReplicas(const WorkloadPtr& set, std::int64_t replicas) {

@@ -16,6 +16,7 @@ kube::FindWorkload workloadsOf(const kwok::MemoryCluster& cluster);
 
 /// The stand-in for the controllers of Deployments, ReplicaSets, StatefulSets and Jobs, and for the
 /// garbage collector. Finished pods and Jobs are deleted at once, so memory follows what is alive.
+/// A workload whose pods are Volcano's to schedule gets its PodGroup here.
 class WorkloadController {
  public:
   WorkloadController(kwok::Clock& clock, kwok::MemoryCluster& cluster);
@@ -39,6 +40,9 @@ class WorkloadController {
   void syncStatefulSet(const kube::Workload& set, const Owned& owned);
   void syncJob(const kube::Workload& job, const Owned& owned);
   void setPodCount(const kube::Workload& workload, const Owned& owned, std::int64_t wanted);
+  void createPod(const kube::Workload& workload, std::string name);
+  void syncPodGroup(const kube::Workload& workload);
+  void removePodGroup(const kube::Workload& workload);
   void setReplicas(const kube::WorkloadPtr& set, std::int64_t replicas);
   void remove(const kube::Object& object);
   std::string generateName(const kube::Object& owner, kube::Kind kind);

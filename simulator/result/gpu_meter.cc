@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "gpu/accelerators.h"
+#include "gpu/volcano.h"
+#include "utilization/usage.h"
 
 namespace gpuscale::simulator {
 namespace {
@@ -15,6 +17,10 @@ constexpr double kPartsPerCard = 7 * 720'720;
 
 bool holdsResources(const kube::PodPtr& pod) {
   return pod && pod->isBound() && !pod->isFinished();
+}
+
+kube::NodePtr ifSharesCards(const kube::NodePtr& node) {
+  return node && gpu::sharedCardsOf(*node) ? node : nullptr;
 }
 
 }  // namespace
@@ -31,22 +37,27 @@ GpuMeter::GpuMeter(kwok::Clock& clock, kwok::Cluster& cluster, const provider::N
 }
 
 double GpuMeter::provisionedHours(Time end) const {
-  return provisioned_.hoursUntil(end) / kPartsPerCard;
+  return provisioned_.level.hoursUntil(end) / kPartsPerCard;
 }
 
 double GpuMeter::allocatedHours(Time end) const {
-  return allocated_.hoursUntil(end) / kPartsPerCard;
+  return allocated_.level.hoursUntil(end) / kPartsPerCard;
 }
 
 void GpuMeter::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
-  if (!after) return account(*before, 0, provisioned_);
+  if (const auto was = ifSharesCards(before), is = ifSharesCards(after); was || is) {
+    shared_.updateNode(was, is);
+    recountShared((is ? is : was)->meta.name);
+  }
+  if (!after) return account(kube::idOf(*before), 0, provisioned_);
   if (before) return;
   // A group's cards are paid for from the start, though they may not be offered yet.
   const provider::NodeGroup* group = groupOf(*after);
-  account(*after,
+  account(kube::idOf(*after),
           group != nullptr
               ? static_cast<double>(groups_->cardsOf(*group))
-              : gpu::countCards(after->capacity, after->meta.labels, groups_->accelerators),
+              : gpu::countCards(after->capacity, after->meta.labels, groups_->accelerators) +
+                    static_cast<double>(gpu::countVgpuCards(after->capacity)),
           provisioned_);
 }
 
@@ -60,21 +71,33 @@ void GpuMeter::onSlice(const kube::SlicePtr& before, const kube::SlicePtr& after
 
   const auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", slice.nodeName}));
   const bool counts = after && node && groupOf(*node) == nullptr;
-  account(slice, counts ? static_cast<double>(gpu::countCards(slice.content->devices)) : 0,
-          provisioned_);
+  account(kube::idOf(slice),
+          counts ? static_cast<double>(gpu::countCards(slice.content->devices)) : 0, provisioned_);
 }
 
 void GpuMeter::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
   if (holdsResources(before) == holdsResources(after)) return;
-  if (!holdsResources(after)) return account(*before, 0, allocated_);
+  if (!holdsResources(after)) {
+    if (const auto sharer = sharers_.extract(before->key())) {
+      shared_.updatePod(sharer.mapped(), nullptr);
+      recountShared(before->nodeName);
+    }
+    return account(kube::idOf(*before), 0, allocated_);
+  }
   const auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", after->nodeName}));
   if (!node) return;
   kube::ResourceList requests = after->spec->totalRequests();
+  if (shared_.find(after->nodeName)) {
+    shared_.updatePod(nullptr, sharers_[after->key()] = after);
+    recountShared(after->nodeName);
+    requests.erase(gpu::kGpuNumber);
+  }
   // What the node does not offer as a resource, the pod holds through a claim.
   std::erase_if(requests, [&](const auto& entry) {
     return kube::quantityOf(node->capacity, entry.first).isZero();
   });
-  account(*after, gpu::countCards(requests, node->meta.labels, groups_->accelerators), allocated_);
+  account(kube::idOf(*after), gpu::countCards(requests, node->meta.labels, groups_->accelerators),
+          allocated_);
 }
 
 void GpuMeter::onClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after) {
@@ -83,7 +106,7 @@ void GpuMeter::onClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after
     for (const kube::AllocatedDevice& device : after->allocation->devices)
       cards += cardsHeldBy(device);
   }
-  account(after ? *after : *before, cards, allocated_);
+  account(kube::idOf(after ? *after : *before), cards, allocated_);
 }
 
 const provider::NodeGroup* GpuMeter::groupOf(const kube::Node& node) const {
@@ -109,11 +132,17 @@ double GpuMeter::cardsHeldBy(const kube::AllocatedDevice& device) const {
   return 0;
 }
 
-void GpuMeter::account(const kube::Object& object, double cards, Level& level) {
+void GpuMeter::recountShared(const std::string& nodeName) {
+  const std::optional<estimator::NodeId> id = shared_.find(nodeName);
+  account({Kind::kNode, {"", nodeName}},
+          id ? utilization::sharedCardsTaken(shared_[*id], shared_.resources()) : 0, allocated_);
+}
+
+void GpuMeter::account(const kube::ObjectId& id, double cards, Account& into) {
   const std::int64_t parts = std::llround(std::min(cards, 1e6) * kPartsPerCard);
-  const auto old = accounted_.extract(kube::idOf(object));
-  if (parts != 0) accounted_[kube::idOf(object)] = parts;
-  level.change(parts - (old ? old.mapped() : 0), clock_->now());
+  const auto old = into.parts.extract(id);
+  if (parts != 0) into.parts[id] = parts;
+  into.level.change(parts - (old ? old.mapped() : 0), clock_->now());
 }
 
 }  // namespace gpuscale::simulator

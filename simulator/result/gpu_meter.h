@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "estimator/snapshot.h"
 #include "kube/devices/claim.h"
 #include "kube/workload.h"
 #include "kwok/cluster/cluster.h"
@@ -13,7 +14,7 @@
 namespace gpuscale::simulator {
 
 /// Counts, from watch events, the physical cards that a cluster has and how much of them pods hold.
-/// A time slice, a MIG instance or a share of a device counts as its part of a card.
+/// A time slice, a MIG instance, a vGPU or a share of a device counts as its part of a card.
 class GpuMeter {
  public:
   /// `groups` must outlive it.
@@ -23,22 +24,31 @@ class GpuMeter {
   [[nodiscard]] double allocatedHours(Time end) const;
 
  private:
+  /// A level, and the part of it that each object accounts for.
+  struct Account {
+    Level level;
+    std::map<kube::ObjectId, std::int64_t> parts;
+  };
+
   void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
   void onSlice(const kube::SlicePtr& before, const kube::SlicePtr& after);
   void onPod(const kube::PodPtr& before, const kube::PodPtr& after);
   void onClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after);
   [[nodiscard]] const provider::NodeGroup* groupOf(const kube::Node& node) const;
   [[nodiscard]] double cardsHeldBy(const kube::AllocatedDevice& device) const;
-  /// Makes `cards` the part of `level` that `object` accounts for.
-  void account(const kube::Object& object, double cards, Level& level);
+  void recountShared(const std::string& nodeName);
+  /// Makes `cards` the part that `id` accounts for.
+  void account(const kube::ObjectId& id, double cards, Account& into);
 
   kwok::Clock* clock_;
   kwok::Cluster* cluster_;
   const provider::NodeGroups* groups_;
   std::map<kube::PoolId, std::vector<kube::SlicePtr>> slices_;
-  std::map<kube::ObjectId, std::int64_t> accounted_;
-  Level provisioned_;
-  Level allocated_;
+  // The nodes whose cards Volcano shares out, and their pods. These are counted card by card.
+  estimator::Snapshot shared_;
+  std::map<kube::Key, kube::PodPtr> sharers_;
+  Account provisioned_;
+  Account allocated_;
   kwok::Lifetime lifetime_;
 };
 

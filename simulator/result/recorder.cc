@@ -27,6 +27,7 @@ Waits percentilesOf(std::vector<Duration> waits) {
 
 Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups)
     : clock_(&clock),
+      cluster_(&cluster),
       groups_(&groups),
       start_(clock.now()),
       lastCompletion_(start_),
@@ -39,6 +40,9 @@ Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::N
   kwok::watch<kube::Node>(cluster, Kind::kNode, lifetime_,
                           std::bind_front(&Recorder::onNode, this));
   kwok::watch<kube::Pod>(cluster, Kind::kPod, lifetime_, std::bind_front(&Recorder::onPod, this));
+  cluster.watch(Kind::kVolcanoJob, [](const auto&, const auto&) {});  // For the cache.
+  kwok::watch<kube::PodGroup>(cluster, Kind::kPodGroup, lifetime_,
+                              std::bind_front(&Recorder::onPodGroup, this));
 }
 
 void Recorder::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
@@ -59,11 +63,43 @@ void Recorder::onPod(const PodPtr& before, const PodPtr& after) {
   countWait(before, after);
 }
 
+void Recorder::onPodGroup(const kube::PodGroupPtr& before, const kube::PodGroupPtr& after) {
+  if (!before && after->isHeld()) expectPodsOf(*after);
+  if (after) return;
+  const auto expected = expected_.extract(before->key());
+  if (!expected) return;
+  for (const kube::Key& key : expected.mapped()) {
+    const auto waiting = waiting_.find(key);
+    if (waiting == waiting_.end() || waiting->second.isMade) continue;
+    tallies_[waiting->second.workload].waits.push_back(clock_->now() - waiting->second.since);
+    waiting_.erase(waiting);
+  }
+}
+
+/// A Volcano Job's pods count, and wait, from its submission, though they are made only later.
+void Recorder::expectPodsOf(const kube::PodGroup& group) {
+  const std::optional<kube::Key> owner = kube::volcanoJobOf(group);
+  const auto job =
+      owner ? kube::as<kube::VolcanoJob>(cluster_->cached(Kind::kVolcanoJob, *owner)) : nullptr;
+  if (!job) return;
+  for (const kube::VolcanoJob::Task& task : job->tasks) {
+    for (std::int64_t index = 0; index < task.replicas; ++index) {
+      const PodPtr pod = job->makePod(task, index);
+      if (cluster_->cached(Kind::kPod, pod->key()) || waiting_.contains(pod->key())) continue;
+      const Waiting& waiting = waiting_[pod->key()] = {pod, workloadOf(*pod), clock_->now(), false};
+      ++tallies_[waiting.workload].pods.total;
+      expected_[group.key()].push_back(pod->key());
+    }
+  }
+}
+
 void Recorder::countWait(const PodPtr& before, const PodPtr& after) {
   const bool waits = after && after->phase == kube::Phase::kPending;
   if (waits && !before) {
-    const Waiting& waiting = waiting_[after->key()] = {after, workloadOf(*after), clock_->now()};
-    ++tallies_[waiting.workload].pods.total;
+    const auto [entry, isNew] =
+        waiting_.try_emplace(after->key(), Waiting{after, workloadOf(*after), clock_->now()});
+    entry->second.isMade = true;
+    if (isNew) ++tallies_[entry->second.workload].pods.total;
   }
   if (waits || !before || before->phase != kube::Phase::kPending) return;
   const auto waiting = waiting_.extract(before->key());
@@ -122,10 +158,11 @@ void Recorder::addWorkloads(Time end, Result& result) const {
 }
 
 void Recorder::addPending(const Explain& explain, Result& result) const {
-  std::map<const kube::PodSpec*, estimator::Reasons> reasonsBySpec;
+  std::map<std::pair<const kube::PodSpec*, std::string_view>, estimator::Reasons> known;
   std::map<std::pair<std::string, estimator::Reasons>, std::int64_t> counts;
   for (const auto& [key, waiting] : waiting_) {
-    const auto [reasons, isNew] = reasonsBySpec.try_emplace(waiting.pod->spec.get());
+    const auto [reasons, isNew] = known.try_emplace(
+        {waiting.pod->spec.get(), waiting.pod->meta.annotations.get(kube::kGroupNameAnnotation)});
     if (isNew) reasons->second = explain(*waiting.pod);
     ++counts[{waiting.workload, reasons->second}];
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kube/volcano.h"
 #include "kwok/cluster/cluster.h"
 #include "simulator/result/gpu_meter.h"
 #include "simulator/result/result.h"
@@ -39,10 +40,13 @@ class Recorder {
     kube::PodPtr pod;
     std::string workload;
     Time since;
+    bool isMade = true;  // False for a pod of a Volcano Job that is held back.
   };
 
   void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
   void onPod(const kube::PodPtr& before, const kube::PodPtr& after);
+  void onPodGroup(const kube::PodGroupPtr& before, const kube::PodGroupPtr& after);
+  void expectPodsOf(const kube::PodGroup& group);
   void countWait(const kube::PodPtr& before, const kube::PodPtr& after);
   [[nodiscard]] std::string workloadOf(const kube::Pod& pod) const;
   void addGroups(Time end, Result& result) const;
@@ -50,6 +54,7 @@ class Recorder {
   void addPending(const Explain& explain, Result& result) const;
 
   kwok::Clock* clock_;
+  kwok::Cluster* cluster_;
   const provider::NodeGroups* groups_;
   Time start_;
   Time lastCompletion_;
@@ -59,6 +64,7 @@ class Recorder {
   std::map<kube::ObjectId, kube::WorkloadPtr> replicaSets_;
   std::map<std::string, Tally> tallies_;
   std::map<kube::Key, Waiting> waiting_;
+  std::map<kube::Key, std::vector<kube::Key>> expected_;  // The pods of held Jobs, by PodGroup.
   kwok::Lifetime lifetime_;
 };
 

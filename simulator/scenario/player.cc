@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "kube/codec/codec.h"
+#include "kube/volcano.h"
 #include "kwok/fake_node.h"
 #include "kwok/kubelet/pod_runner.h"
 
@@ -31,10 +32,63 @@ kube::StringMap& podAnnotationsOf(const std::shared_ptr<kube::Object>& object) {
   return std::static_pointer_cast<kube::Workload>(object)->pod.annotations;
 }
 
+/// The name of the PodGroup that Volcano would make for an object. Empty for other kinds.
+std::string gangNameOf(const kube::ObjectPtr& object) {
+  if (object->kind == Kind::kVolcanoJob) return kube::as<kube::VolcanoJob>(object)->groupName();
+  return kube::isWorkload(object->kind) ? kube::groupNameOf(*kube::as<kube::Workload>(object)) : "";
+}
+
+/// The cluster gives each object a new uid, and a PodGroup is named after its owner's. So those of
+/// a dump are renamed, here and on their pods.
+void createDump(const kube::Manifests& objects, Cluster& cluster) {
+  std::map<kube::Key, std::string> newNames;
+  kube::Manifests gangs;
+  for (const auto& object : objects) {
+    if (object->kind == Kind::kPod && !kube::as<kube::Pod>(object)->isActive()) continue;
+    const std::shared_ptr<kube::Object> copy = forSimulation(*object);
+    if (copy->kind == Kind::kPodGroup ||
+        (copy->kind == Kind::kPod && copy->meta.annotations.contains(kube::kGroupNameAnnotation))) {
+      gangs.push_back(copy);
+      continue;
+    }
+    cluster.create(copy, kwok::ignoreReply);
+    if (const std::string name = gangNameOf(object); !name.empty())
+      newNames[{object->meta.ns, name}] = gangNameOf(copy);
+  }
+  for (const auto& object : gangs) {
+    kube::ObjectMeta& meta = object->meta;
+    const bool isGroup = object->kind == Kind::kPodGroup;
+    const auto name = newNames.find(
+        {meta.ns,
+         isGroup ? meta.name : std::string(meta.annotations.get(kube::kGroupNameAnnotation))});
+    if (name != newNames.end() && isGroup) {
+      meta.name = name->second;
+    } else if (name != newNames.end()) {
+      meta.annotations.set(kube::kGroupNameAnnotation, name->second);
+    }
+    cluster.create(object, kwok::ignoreReply);
+  }
+}
+
+/// What applying a manifest again leaves as it is.
+void keepFrom(const kube::ObjectPtr& current, const std::shared_ptr<kube::Object>& wanted) {
+  wanted->meta.uid = current->meta.uid;
+  wanted->meta.created = current->meta.created;
+  if (wanted->kind == Kind::kPodGroup) {
+    std::static_pointer_cast<kube::PodGroup>(wanted)->phase =
+        kube::as<kube::PodGroup>(current)->phase;
+  } else if (kube::isWorkload(wanted->kind) && !kube::as<kube::Workload>(wanted)->statesReplicas) {
+    std::static_pointer_cast<kube::Workload>(wanted)->replicas =
+        kube::as<kube::Workload>(current)->replicas;
+  }
+}
+
 }  // namespace
 
 std::string workloadKey(const kube::ObjectId& id) {
-  return fmt::format("{}/{}/{}", id.key.ns, toLower(kube::infoOf(id.kind).name), id.key.name);
+  const std::string kind =
+      id.kind == Kind::kVolcanoJob ? "vcjob" : toLower(kube::infoOf(id.kind).name);
+  return fmt::format("{}/{}/{}", id.key.ns, kind, id.key.name);
 }
 
 Player::Player(kwok::Clock& clock, kwok::MemoryCluster& cluster, const Scenario& scenario)
@@ -45,10 +99,7 @@ Player::Player(kwok::Clock& clock, kwok::MemoryCluster& cluster, const Scenario&
       lastPlayed_(start_),
       turns_(scenario.steps.size()),
       timer_(clock, [this] { playNext(); }) {
-  for (const auto& object : scenario.cluster) {
-    const bool hasEnded = object->kind == Kind::kPod && !kube::as<kube::Pod>(object)->isActive();
-    if (!hasEnded) cluster.create(forSimulation(*object), kwok::ignoreReply);
-  }
+  createDump(scenario.cluster, cluster);
   for (std::size_t i = 0; i < scenario.steps.size(); ++i) scheduleNext(i);
   if (!isDone()) timer_.runBy(due_.begin()->first);
 }
@@ -77,19 +128,16 @@ void Player::play(const Step& /*step*/, const Apply& apply, std::int64_t /*turn*
   for (const auto& object : apply.objects) {
     const std::shared_ptr<kube::Object> wanted = forSimulation(*object);
     const kube::ObjectPtr current = cluster_->cached(object->kind, object->key());
-    if (object->kind == Kind::kJob || object->kind == Kind::kPod) {
+    if (object->kind == Kind::kJob || object->kind == Kind::kVolcanoJob ||
+        object->kind == Kind::kPod) {
       startRun(wanted, apply.runFor);
-    } else if (current && object->kind == Kind::kResourceClaim) {
+    } else if (current && (object->kind == Kind::kResourceClaim ||
+                           object->kind == Kind::kPersistentVolumeClaim)) {
       // Its spec can't change, and its status is not the manifest's to set.
     } else if (!current) {
       cluster_->create(wanted, kwok::ignoreReply);
     } else {
-      wanted->meta.uid = current->meta.uid;
-      wanted->meta.created = current->meta.created;
-      if (kube::isWorkload(object->kind) && !kube::as<kube::Workload>(object)->statesReplicas) {
-        std::static_pointer_cast<kube::Workload>(wanted)->replicas =
-            kube::as<kube::Workload>(current)->replicas;
-      }
+      keepFrom(current, wanted);
       cluster_->update(current, wanted, Cluster::Part::kMetadataAndSpec, kwok::ignoreReply);
     }
   }
@@ -143,17 +191,24 @@ void Player::play(const Step& /*step*/, const Trace& trace, std::int64_t turn) {
 void Player::startRun(const std::shared_ptr<kube::Object>& object,
                       const std::optional<Duration>& runFor) {
   const kube::ObjectId id = kube::idOf(*object);
-  kube::StringMap& annotations = podAnnotationsOf(object);
-  annotations.set(kWorkloadAnnotation, workloadKey(id));
-  if (runFor) annotations.set(kwok::kRunForAnnotation, formatDuration(*runFor));
-  if (id.kind == Kind::kPod) {
+  const auto annotate = [&](kube::StringMap& annotations) {
+    annotations.set(kWorkloadAnnotation, workloadKey(id));
+    if (runFor) annotations.set(kwok::kRunForAnnotation, formatDuration(*runFor));
+  };
+  if (id.kind == Kind::kVolcanoJob) {
+    kube::VolcanoJob& job = *std::static_pointer_cast<kube::VolcanoJob>(object);
+    for (kube::VolcanoJob::Task& task : job.tasks) annotate(task.pod.annotations);
+    job.finished = false;
+  } else if (id.kind == Kind::kPod) {
     kube::Pod& pod = *std::static_pointer_cast<kube::Pod>(object);
+    annotate(pod.meta.annotations);
     pod.phase = kube::Phase::kPending;
     pod.conditions.clear();
     pod.generatedClaims = {};
     pod.started.reset();
   } else {
     kube::Workload& job = *std::static_pointer_cast<kube::Workload>(object);
+    annotate(job.pod.annotations);
     job.succeeded = 0;
     job.finished = false;
   }

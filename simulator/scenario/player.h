@@ -15,7 +15,7 @@ namespace gpuscale::simulator {
 /// On a pod: the key under which a result lists it, where its owners would not give that.
 inline constexpr const char* kWorkloadAnnotation = "gpuscale/workload";
 
-/// "default/job/train".
+/// "default/job/train", or "default/vcjob/train" for a Volcano Job.
 std::string workloadKey(const kube::ObjectId& id);
 
 /// Does to a cluster what a scenario says, when it says so. Steps that fall on one moment go in the

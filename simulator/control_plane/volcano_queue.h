@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kube/node.h"
+#include "kube/volcano.h"
+#include "kwok/cluster/memory_cluster.h"
+
+namespace gpuscale::simulator {
+
+/// The plugins that have a say in Volcano's `enqueue` action. With neither, nothing is held.
+struct EnqueueRules {
+  std::optional<double> overcommitFactor = 1.2;
+  bool proportion = true;
+};
+
+/// The stand-in for Volcano's `enqueue` action, with one queue that has no quota. It moves a
+/// PodGroup from Pending to Inqueue once the cluster's totals cover its `minResources`, and on to
+/// Running once it has its quorum.
+///
+/// - `overcommit`: what is in use, and promised to groups that wait, may exceed the total by a
+///   factor.
+/// - `proportion`: the minimums of all admitted groups must be within the total.
+class VolcanoQueue {
+ public:
+  VolcanoQueue(kwok::Clock& clock, kwok::MemoryCluster& cluster, EnqueueRules rules);
+
+  /// What its PodGroup has to do with a pod's waiting. Empty if nothing.
+  [[nodiscard]] std::string explain(const kube::Pod& pod) const;
+
+ private:
+  /// By resource, in the units of kube::toAmount.
+  using Sums = std::map<std::string, double, std::less<>>;
+
+  struct Gang {
+    kube::PodGroupPtr group;  // Null if its pods name one that is not there.
+    Sums minimum;
+    Sums allocated;
+    std::int64_t bound = 0;
+  };
+
+  /// What a PodGroup's minimum would come on top of, for each of the two plugins.
+  struct Claimed {
+    Sums overcommit;
+    Sums proportion;
+  };
+
+  void onGroup(const kube::PodGroupPtr& before, const kube::PodGroupPtr& after);
+  void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
+  void onPod(const kube::PodPtr& before, const kube::PodPtr& after);
+  void countPod(const kube::Pod& pod, int sign);
+  void wake();
+
+  void run();
+  [[nodiscard]] std::vector<const Gang*> heldInOrder() const;
+  [[nodiscard]] Claimed claimed() const;
+  /// Empty if it may pass.
+  [[nodiscard]] std::string whyHeld(const Gang& gang, const Claimed& claims) const;
+  void setPhase(const kube::PodGroupPtr& group, const char* phase);
+
+  kwok::Clock* clock_;
+  kwok::MemoryCluster* cluster_;
+  EnqueueRules rules_;
+  bool isWatching_ = false;
+  Sums total_;   // Of the ready nodes.
+  Sums used_;    // By all pods.
+  Sums loners_;  // By Volcano's pods that name no PodGroup. Each is one by itself.
+  std::map<kube::Key, Gang> gangs_;
+  std::set<kube::Key> held_;
+  std::set<kube::Key> changed_;
+  kwok::Timer timer_;
+  kwok::Lifetime lifetime_;
+};
+
+}  // namespace gpuscale::simulator
