@@ -56,7 +56,7 @@ gpuscale_test(daemon expander_test.cc listener_test.cc metrics_test.cc)
 gpuscale_test(cli commands_test.cc)
 gpuscale_test(e2e
   allocator_test.cc autoscaling_test.cc choice_test.cc devices_test.cc nodes_test.cc
-  operator_test.cc protobuf_test.cc)
+  operator_test.cc protobuf_test.cc volcano_test.cc)
 
 target_link_libraries(daemon_test PRIVATE gpuscale::daemon gpuscale::proto_expander)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)
