@@ -60,7 +60,7 @@ std::string VolcanoQueue::explain(const kube::Pod& pod) const {
                        kube::volcanoJobOf(*gang.group)
                            ? ", so the Job has no pods that cluster-autoscaler could see"
                            : "",
-                       whyHeld(gang, claimed()));
+                       whyHeld(gang.minimum));
   }
   const std::int64_t quorum = gang.group->quorum.pods;
   if (quorum <= 1 || gang.bound >= quorum) return "";
@@ -77,14 +77,17 @@ void VolcanoQueue::onGroup(const kube::PodGroupPtr& before, const kube::PodGroup
   }
   const kube::Key key = (after ? after : before)->key();
   Gang& gang = gangs_[key];
+  countGang(gang, -1);
   gang.group = after;
   gang.minimum.clear();
-  held_.erase(key);
   if (after) {
+    const auto priority = kube::as<kube::PriorityClass>(
+        cluster_->cached(Kind::kPriorityClass, {"", after->priorityClassName}));
+    gang.ticket = {priority ? -std::int64_t{priority->value} : 0, after->meta.created, key};
     addAmounts(gang.minimum, after->minResources, 1);
     gang.minimum.erase(gpu::kVgpuMemoryPercentage);
-    if (after->isHeld()) held_.insert(key);
   }
+  countGang(gang, 1);
   changed_.insert(key);
   wake();
 }
@@ -106,88 +109,82 @@ void VolcanoQueue::onPod(const kube::PodPtr& before, const kube::PodPtr& after) 
 
 void VolcanoQueue::countPod(const kube::Pod& pod, int sign) {
   const kube::ResourceList requests = pod.spec->totalRequests();
-  addAmounts(used_, requests, sign);
+  addAmounts(claims_.overcommit, requests, sign);
   if (const kube::Key key = gangKeyOf(pod); !key.name.empty()) {
     Gang& gang = gangs_[key];
+    countGang(gang, -1);
     addAmounts(gang.allocated, requests, sign);
     gang.bound += sign;
+    countGang(gang, 1);
     changed_.insert(key);
   } else if (pod.spec->schedulerName == kube::kVolcanoScheduler) {
-    addAmounts(loners_, requests, sign);
+    addAmounts(claims_.proportion, requests, sign);  // It is a gang by itself.
   }
   wake();
+}
+
+void VolcanoQueue::countGang(const Gang& gang, int sign) {
+  if (!gang.group) return;
+  const bool isHeld = gang.group->isHeld();
+  if (isHeld && sign > 0) {
+    held_[gang.minimum].insert(gang.ticket);
+  } else if (isHeld) {
+    std::set<Ticket>& line = held_[gang.minimum];
+    line.erase(gang.ticket);
+    if (line.empty()) held_.erase(gang.minimum);
+  }
+  const bool waits = gang.group->phase == kInqueue;
+  const bool isPromised = waits || (!isHeld && gang.bound >= gang.group->quorum.pods);
+  for (const auto& [name, minimum] : gang.minimum) {
+    // What a gang has beyond its minimum could be taken back, and does not count.
+    const double has = std::min(amountIn(gang.allocated, name), minimum);
+    claims_.proportion[name] += sign * (isPromised ? minimum : has);
+    if (isPromised) claims_.overcommit[name] += sign * (waits ? minimum : minimum - has);
+  }
 }
 
 void VolcanoQueue::wake() {
   if (!held_.empty() || !changed_.empty()) timer_.runBy(clock_->now());
 }
 
+/// Each write brings an event and so another run, which counts it.
 void VolcanoQueue::run() {
-  bool hasStarted = false;
+  bool hasWritten = false;
   for (const kube::Key& key : std::exchange(changed_, {})) {
     const Gang& gang = gangs_[key];
     if (!gang.group) {
       if (gang.bound == 0) gangs_.erase(key);
-    } else if (gang.group->phase != "Running" &&
-               gang.bound >= std::max<std::int64_t>(gang.group->quorum.pods, 1)) {
-      setPhase(gang.group, "Running");
-      hasStarted = true;
+      continue;
     }
+    const bool runs = gang.bound >= std::max<std::int64_t>(gang.group->quorum.pods, 1);
+    if (runs ? gang.group->phase == "Running" : !gang.group->phase.empty()) continue;
+    setPhase(gang.group, runs ? "Running" : "Pending");
+    hasWritten = true;
   }
-  // The events of those writes bring the next run, which then counts them.
-  if (hasStarted || held_.empty()) return;
-  Claimed claims = claimed();
-  for (const Gang* gang : heldInOrder()) {
-    if (!whyHeld(*gang, claims).empty()) continue;
-    setPhase(gang->group, kInqueue);
-    for (const auto& [name, amount] : gang->minimum) {
-      claims.overcommit[name] += amount;
-      claims.proportion[name] += amount;
-    }
-  }
+  if (!hasWritten) admitNext();
 }
 
-/// By priority, and then by age. One that does not pass holds up no other.
-std::vector<const VolcanoQueue::Gang*> VolcanoQueue::heldInOrder() const {
-  std::vector<const Gang*> gangs;
-  gangs.reserve(held_.size());
-  for (const kube::Key& key : held_) gangs.push_back(&gangs_.at(key));
-  std::ranges::stable_sort(gangs, {}, [this](const Gang* gang) {
-    const auto priority = kube::as<kube::PriorityClass>(
-        cluster_->cached(Kind::kPriorityClass, {"", gang->group->priorityClassName}));
-    return std::pair(priority ? -std::int64_t{priority->value} : 0, gang->group->meta.created);
-  });
-  return gangs;
-}
-
-VolcanoQueue::Claimed VolcanoQueue::claimed() const {
-  Claimed claims{used_, loners_};
-  for (const auto& [key, gang] : gangs_) {
-    if (!gang.group) continue;
-    const bool waits = gang.group->phase == kInqueue;
-    const bool isPromised =
-        waits || (!gang.group->isHeld() && gang.bound >= gang.group->quorum.pods);
-    for (const auto& [name, minimum] : gang.minimum) {
-      // What a gang has beyond its minimum could be taken back, and does not count.
-      const double has = std::min(amountIn(gang.allocated, name), minimum);
-      claims.proportion[name] += isPromised ? minimum : has;
-      if (isPromised) claims.overcommit[name] += waits ? minimum : minimum - has;
-    }
+/// One that does not pass holds up no other.
+void VolcanoQueue::admitNext() {
+  const Ticket* first = nullptr;
+  for (const auto& [minimum, line] : held_) {
+    if ((first == nullptr || *line.begin() < *first) && whyHeld(minimum).empty())
+      first = &*line.begin();
   }
-  return claims;
+  if (first != nullptr) setPhase(gangs_.at(first->key).group, kInqueue);
 }
 
-std::string VolcanoQueue::whyHeld(const Gang& gang, const Claimed& claims) const {
+std::string VolcanoQueue::whyHeld(const Sums& minimum) const {
   // Of several shortages, that of a GPU says the most. Such names sort after cpu and memory.
-  for (const auto& [name, needed] : gang.minimum | std::views::reverse) {
+  for (const auto& [name, needed] : minimum | std::views::reverse) {
     if (needed <= 0) continue;
     const double total = amountIn(total_, name);
-    if (const double left = total - amountIn(claims.proportion, name);
+    if (const double left = total - amountIn(claims_.proportion, name);
         rules_.proportion && needed > left) {
       return describeShortage("proportion", name, needed, left, total);
     }
     if (!rules_.overcommitFactor) continue;
-    const double left = (total * *rules_.overcommitFactor) - amountIn(claims.overcommit, name);
+    const double left = (total * *rules_.overcommitFactor) - amountIn(claims_.overcommit, name);
     if (needed > left) return describeShortage("overcommit", name, needed, left, total);
   }
   return "";

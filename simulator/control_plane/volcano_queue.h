@@ -1,11 +1,11 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "kube/node.h"
 #include "kube/volcano.h"
@@ -37,15 +37,25 @@ class VolcanoQueue {
   /// By resource, in the units of kube::toAmount.
   using Sums = std::map<std::string, double, std::less<>>;
 
+  /// A place in line: by priority, and then by age.
+  struct Ticket {
+    std::int64_t negatedPriority = 0;
+    Time created;
+    kube::Key key;
+
+    std::strong_ordering operator<=>(const Ticket&) const = default;
+  };
+
   struct Gang {
     kube::PodGroupPtr group;  // Null if its pods name one that is not there.
+    Ticket ticket;
     Sums minimum;
     Sums allocated;
     std::int64_t bound = 0;
   };
 
   /// What a PodGroup's minimum would come on top of, for each of the two plugins.
-  struct Claimed {
+  struct Claims {
     Sums overcommit;
     Sums proportion;
   };
@@ -54,24 +64,23 @@ class VolcanoQueue {
   void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
   void onPod(const kube::PodPtr& before, const kube::PodPtr& after);
   void countPod(const kube::Pod& pod, int sign);
+  void countGang(const Gang& gang, int sign);
   void wake();
 
   void run();
-  [[nodiscard]] std::vector<const Gang*> heldInOrder() const;
-  [[nodiscard]] Claimed claimed() const;
-  /// Empty if it may pass.
-  [[nodiscard]] std::string whyHeld(const Gang& gang, const Claimed& claims) const;
+  void admitNext();
+  /// Empty if a PodGroup with this minimum may pass.
+  [[nodiscard]] std::string whyHeld(const Sums& minimum) const;
   void setPhase(const kube::PodGroupPtr& group, const char* phase);
 
   kwok::Clock* clock_;
   kwok::MemoryCluster* cluster_;
   EnqueueRules rules_;
   bool isWatching_ = false;
-  Sums total_;   // Of the ready nodes.
-  Sums used_;    // By all pods.
-  Sums loners_;  // By Volcano's pods that name no PodGroup. Each is one by itself.
+  Sums total_;  // Of the ready nodes.
+  Claims claims_;
   std::map<kube::Key, Gang> gangs_;
-  std::set<kube::Key> held_;
+  std::map<Sums, std::set<Ticket>> held_;  // By minimum, since those alike are refused alike.
   std::set<kube::Key> changed_;
   kwok::Timer timer_;
   kwok::Lifetime lifetime_;
