@@ -1,10 +1,12 @@
 gpuscale_library(autoscaler
   SOURCES
     cluster_state.cc
+    errand_builder.cc
     expander/request.cc
     expander/server.cc
     flag_values.cc
     flags.cc
+    gangs.cc
     loop/demand.cc
     loop/loop.cc
     loop/node_remover.cc
@@ -16,6 +18,8 @@ gpuscale_library(autoscaler
     offline/estimate.cc
     offline/estimate_report.cc
     offline/needs.cc
+    offline/placements.cc
+    offline/question.cc
     offline/survey.cc
     offline/survey_report.cc
     settings.cc

@@ -23,6 +23,7 @@ ClusterState::ClusterState(std::int64_t expendableCutoff)
 
 void ClusterState::apply(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
   const kube::Object& object = after ? *after : *before;
+  gangs_.apply(before, after);
   if (object.kind == Kind::kNode) {
     snapshot_.updateNode(kube::as<kube::Node>(before), kube::as<kube::Node>(after));
   } else if (object.kind == Kind::kPod) {

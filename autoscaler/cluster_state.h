@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "autoscaler/gangs.h"
+#include "estimator/offer.h"
 #include "estimator/pending_pods.h"
-#include "estimator/scale_up.h"
 #include "kube/small_kinds.h"
 #include "provider/groups/node_groups.h"
 #include "utilization/drain.h"
@@ -29,6 +30,7 @@ class ClusterState {
 
   estimator::Snapshot& snapshot() { return snapshot_; }
   utilization::Guardians& guardians() { return guardians_; }
+  GangBook& gangs() { return gangs_; }
 
   /// The pods that a scheduler has given up on, but for those of DaemonSets.
   estimator::PendingPods& unschedulable() { return unschedulable_; }
@@ -53,6 +55,7 @@ class ClusterState {
   estimator::Snapshot snapshot_;
   estimator::PendingPods unschedulable_;
   utilization::Guardians guardians_;
+  GangBook gangs_;
   PriorityMaps priorityMaps_;
 };
 

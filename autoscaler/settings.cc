@@ -7,7 +7,7 @@
 #include "autoscaler/totals.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "estimator/scale_up.h"
+#include "estimator/stock/decision.h"
 
 namespace gpuscale::autoscaler {
 

@@ -29,7 +29,8 @@ class Totals {
 
   /// The limits of a cluster of `clusterSize` nodes, with none on the size of one scale-up. Sets
   /// the quotaUse of `offers`, which has one offer for each group.
-  estimator::Limits limitsFor(std::span<estimator::Offer> offers, std::int64_t clusterSize) const;
+  [[nodiscard]] estimator::Limits limitsFor(std::span<estimator::Offer> offers,
+                                            std::int64_t clusterSize) const;
 
   /// The minimum that the cluster would fall under without `count` nodes like `node`, if any.
   [[nodiscard]] std::optional<utilization::Blocker> checkRemoval(const kube::Node& node,

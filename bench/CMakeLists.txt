@@ -1,6 +1,6 @@
 find_package(benchmark CONFIG REQUIRED)
 
-add_executable(gpuscale_bench bench.cc)
+add_executable(gpuscale_bench bench.cc workloads.cc)
 target_link_libraries(gpuscale_bench PRIVATE gpuscale::simulator benchmark::benchmark)
 gpuscale_warnings(gpuscale_bench)
 

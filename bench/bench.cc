@@ -1,96 +1,121 @@
 // gpuscale_bench [TRACE.csv] [--benchmark_...]: docs/benchmarks.md has the method and the figures.
 
-#include <map>
+#include <functional>
+#include <numeric>
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include "autoscaler/offline/question.h"
 #include "base/document/reader.h"
-#include "estimator/plan.h"
+#include "bench/workloads.h"
+#include "estimator/appraisal.h"
 #include "provider/groups/reader.h"
 #include "simulator/simulate.h"
 
-namespace gpuscale {
+namespace gpuscale::bench {
 namespace {
 
-using Tasks = std::vector<simulator::Task>;
+using estimator::Policy;
 
-constexpr const char* kLargeNode =
-    "resources: {cpu: 96, memory: 384Gi}, gpu: {model: V100, count: 8}";
-constexpr const char* kSmallNode = "resources: {cpu: 1, memory: 5000Mi, pods: 100}";
-
-provider::NodeGroups oneGroup(const std::string& fields) {
+provider::NodeGroups groupsOf(const std::string& list) {
   Warnings warnings;
-  const Document list = readDocument("- {name: g, maxSize: 100000, " + fields + "}", {"bench"});
-  return provider::decodeNodeGroupList(Field(list), warnings);
+  const Document document = readDocument(list, {"bench"});
+  return provider::decodeNodeGroupList(Field(document), warnings);
 }
 
-Tasks smallPods(std::size_t count) {
-  const auto spec = std::make_shared<kube::PodSpec>();
-  spec->containers.emplace_back().resources.requests = {
-      {kube::kCpu, kube::Quantity::fromMilli(50)},
-      {kube::kMemory, kube::Quantity(std::int64_t{100} << 20U)}};
-  return Tasks(count, {.spec = spec});
-}
-
-/// From a list of single pods to a plan. Unlike cluster-autoscaler's Estimate, which is given its
-/// groups, this includes sorting the pods into shapes.
-void pack(benchmark::State& state, const Tasks& tasks, const std::string& node) {
-  const provider::NodeGroup group = oneGroup(node).groups.front();
-  const kube::NodePtr nodeTemplate = group.makeTemplate({.kwokTaint = false});
+/// From pods that are sorted into shapes, as cluster-autoscaler's Estimate is given them, to a
+/// plan. Each round starts from a new snapshot, so nothing is remembered. Under `best`, the time
+/// includes the plan of `stock` and the lower bound.
+void pack(benchmark::State& state, const std::function<Workload()>& make, Policy policy) {
+  const Workload workload = make();
+  const provider::NodeGroups groups = groupsOf(workload.groups);
+  Warnings warnings;
+  const kube::Manifests objects = kube::parseManifests(workload.manifests, "bench", warnings);
+  std::optional<autoscaler::ClusterState> cluster;
+  autoscaler::Question question;
   estimator::Plan plan;
+  estimator::LowerBound bound;
   while (state.KeepRunning()) {
-    estimator::Snapshot cluster;
-    std::vector<estimator::Demand> demands;
-    for (const simulator::Task& task : tasks) {
-      const estimator::ShapePtr shape = cluster.shapes().shapeOf(task.spec);
-      if (shape->id == demands.size()) demands.push_back({shape});
-      ++demands[shape->id].count;
-    }
+    state.PauseTiming();
+    plan = {};
+    question = {};
+    question = pose(groups, objects, {}, cluster.emplace(0), warnings);
+    state.ResumeTiming();
     Random random(1);
-    plan = makePlan(cluster, demands,
-                    {{group.name, cluster.emptyState(nodeTemplate), 0, group.maxSize}}, {},
-                    estimator::Policy::kStock, random);
+    plan = makePlan(cluster->snapshot(), question.errand, policy, random);
+    if (policy == Policy::kBest) bound = lowerBoundOf(cluster->snapshot(), question.errand, plan);
   }
-  double unplaced = 0;
-  for (const estimator::Outcome& outcome : plan.outcomes)
-    unplaced += static_cast<double>(outcome.unplaced);
-  state.SetLabel(fmt::format("{} pods, {} unplaced, {} nodes, lower bound {}", tasks.size(),
-                             unplaced, plan.newNodes.front(), plan.lowerBound.nodes));
+  std::string label = fmt::format(
+      "{} pods of {} shapes on {} nodes", plan.bill.placed, question.errand.demands.size(),
+      std::reduce(plan.bill.newNodes.begin(), plan.bill.newNodes.end()));
+  if (policy == Policy::kBest) label += fmt::format(", bound {}", bound.nodes);
+  if (plan.bill.pricePerHour) label += fmt::format(", price {:.0f}", *plan.bill.pricePerHour);
+  if (bound.pricePerHour) label += fmt::format(", bound {:.0f}", *bound.pricePerHour);
+  state.SetLabel(label);
 }
 
-void replay(benchmark::State& state, const Tasks& tasks) {
+void replay(benchmark::State& state, const char* tracePath) {
   Warnings warnings;
   const simulator::Scenario scenario{
-      .groups = oneGroup(std::string(kLargeNode) + ", boot: {delay: 90s, gpuDelay: 30s}"),
-      .steps = {{.action = simulator::Trace{"trace", tasks}}}};
+      .groups = groupsOf("- {name: g, maxSize: 100000, resources: {cpu: 96, memory: 384Gi}, "
+                         "gpu: {model: V100, count: 8}, boot: {delay: 90s, gpuDelay: 30s}}"),
+      .steps = {
+          {.action = simulator::Trace{"trace", simulator::readOpenbTrace(tracePath, warnings)}}}};
   simulator::Result result;
   while (state.KeepRunning()) result = simulate(scenario, warnings);
   state.SetLabel(fmt::format("{} pods ran in {}", result.overall.pods.scheduled,
                              formatDuration(result.simulated)));
 }
 
+void add(const std::string& name, const std::function<Workload()>& make) {
+  for (const Policy policy : {Policy::kStock, Policy::kBest})
+    benchmark::RegisterBenchmark(fmt::format("{}/{}", nameOf(policy), name).c_str(), pack, make,
+                                 policy);
+}
+
+void addCuts() {
+  for (const bool isFine : {false, true}) {
+    for (const std::int64_t mostPods : {4, 8}) {
+      for (const auto& [nodes, patterns] :
+           {std::pair(100, 10), {1000, 20}, {1000, 100}, {10000, 300}, {100, 100}, {500, 500}}) {
+        const Cut cut{nodes, patterns, mostPods, isFine};
+        const std::string name = fmt::format("best/cut/{}/pods:{}/nodes:{}/patterns:{}",
+                                             isFine ? "fine" : "coarse", mostPods, nodes, patterns);
+        benchmark::RegisterBenchmark(
+            name.c_str(), pack, [=] { return cutNodes(cut); }, Policy::kBest);
+      }
+    }
+  }
+}
+
 void registerAll(const char* tracePath) {
-  benchmark::RegisterBenchmark("pack/small_pods", pack, smallPods(50'000), kSmallNode);
+  add("small_pods", [] { return smallPods(50'000, Tie::kNone); });
+  add("anti_affinity", [] { return smallPods(2000, Tie::kAntiAffinity); });
+  add("spread", [] { return smallPods(2000, Tie::kSpread); });
+  add("spread_beside_tiny_node", [] { return smallPods(2000, Tie::kSpreadBesideTinyNode); });
+  add("whole_card_claims", [] { return wholeCardClaims(1000); });
+  add("mig_claims", migClaims);
+  for (const std::int64_t pods : {100'000, 1'000'000})
+    add(fmt::format("many_shapes/{}", pods), [=] { return manyShapes(pods); });
+  addCuts();
   if (tracePath == nullptr) {
     fmt::print(stderr,
                "Give the path of openb_pod_list_default.csv for the benchmarks on a real trace.\n");
     return;
   }
-  Warnings warnings;
-  const Tasks trace = simulator::readOpenbTrace(tracePath, warnings);
-  benchmark::RegisterBenchmark("pack/trace", pack, trace, kLargeNode);
-  benchmark::RegisterBenchmark("simulate/trace", replay, trace);
+  add("trace", [=] { return trace(tracePath); });
+  benchmark::RegisterBenchmark("simulate/trace", replay, tracePath);
 }
 
 }  // namespace
-}  // namespace gpuscale
+}  // namespace gpuscale::bench
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
   try {
-    gpuscale::registerAll(argc > 1 ? argv[1] : nullptr);
+    gpuscale::bench::registerAll(argc > 1 ? argv[1] : nullptr);
     benchmark::RunSpecifiedBenchmarks();
   } catch (const std::exception& error) {
     static_cast<void>(std::fputs((std::string(error.what()) + '\n').c_str(), stderr));

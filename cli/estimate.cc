@@ -6,7 +6,7 @@
 namespace gpuscale::cli {
 namespace {
 
-struct Arguments {
+struct EstimateArguments {
   std::string groups;
   FileOption files;
   DecisionOptions decisions;
@@ -15,7 +15,7 @@ struct Arguments {
   OutputOption output;
 };
 
-Exit run(const Arguments& arguments) {
+Exit run(const EstimateArguments& arguments) {
   Warnings warnings = warningsToStandardError();
   const autoscaler::EstimateOptions options{
       arguments.decisions.settings(warnings),
@@ -24,7 +24,7 @@ Exit run(const Arguments& arguments) {
   const autoscaler::Estimate answer =
       estimate(groups, arguments.files.read(warnings), options, warnings);
   arguments.output.print(answer);
-  return answer.unplacedPods == 0 ? Exit::kYes : Exit::kNo;
+  return answer.unplacedPods() == 0 ? Exit::kYes : Exit::kNo;
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ void addEstimate(const Command& root) {
   const Command command =
       root.subcommand("estimate", "Say which nodes to buy for some workloads",
                       "gpuscale estimate -g examples/groups.yaml -f examples/train.yaml");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<EstimateArguments>();
   command.option({"-g,--groups", "FILE", "The node groups", true}, arguments->groups);
   arguments->files.addTo(command);
   arguments->decisions.addTo(command, "best");

@@ -10,7 +10,7 @@
 namespace gpuscale::cli {
 namespace {
 
-struct Arguments {
+struct NodesArguments {
   std::optional<std::int64_t> count;
   std::string cpu = "32";
   std::string memory = "256Gi";
@@ -45,7 +45,7 @@ Exit apply(const kwok::ApiConfig& api, const OutputOption& output, const char* v
   return Exit::kYes;
 }
 
-Exit runCreate(const Arguments& arguments) {
+Exit runCreate(const NodesArguments& arguments) {
   Warnings warnings = warningsToStandardError();
   const kwok::LooseNodes wanted{
       arguments.count.value_or(1),
@@ -62,7 +62,7 @@ Exit runCreate(const Arguments& arguments) {
   return Exit::kYes;
 }
 
-Exit runDelete(const Arguments& arguments) {
+Exit runDelete(const NodesArguments& arguments) {
   const std::optional<kwok::ApiConfig> api = arguments.cluster.config();
   if (!api) throw InputError("nodes delete needs a cluster: give --kubeconfig or --in-cluster");
   return apply(*api, arguments.output, "deleted", [&](auto& /*clock*/, auto& cluster, auto done) {
@@ -76,7 +76,7 @@ void addNodes(const Command& root) {
   const std::string example = "gpuscale nodes create -n 10 -c 4 -m 8Gi -e nvidia.com/gpu=4";
   const Command nodes =
       root.subcommand("nodes", "Make and delete fake nodes that belong to no group", example);
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<NodesArguments>();
 
   const Command create =
       nodes.subcommand("create", "Make nodes; with no cluster, print them", example);

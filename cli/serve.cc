@@ -10,7 +10,7 @@
 namespace gpuscale::cli {
 namespace {
 
-struct Arguments {
+struct ServeArguments {
   std::optional<std::string> groups;
   daemon::Options options;
   ClusterOptions cluster;
@@ -23,7 +23,7 @@ struct Arguments {
   std::optional<std::string> expanderKey;
 };
 
-std::optional<autoscaler::ExpanderEndpoint> expanderOf(const Arguments& given) {
+std::optional<autoscaler::ExpanderEndpoint> expanderOf(const ServeArguments& given) {
   if (!given.expanderListen && !given.expanderCert && !given.expanderKey) return std::nullopt;
   if (!given.expanderListen)
     throw InputError("--expander-cert and --expander-key need --expander-listen");
@@ -35,7 +35,7 @@ std::optional<autoscaler::ExpanderEndpoint> expanderOf(const Arguments& given) {
   return {{*given.expanderListen, *given.expanderCert, *given.expanderKey}};
 }
 
-Exit run(const Arguments& arguments) {
+Exit run(const ServeArguments& arguments) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // Losing the log's reader must not end it.
   Warnings warnings(log::warning);
   daemon::Options options = arguments.options;
@@ -60,7 +60,7 @@ void addServe(const Command& root) {
   const Command command = root.subcommand(
       "serve", "Run the daemon: cluster-autoscaler's externalgrpc provider",
       "gpuscale serve -g examples/groups.yaml --kubeconfig build/cluster/kubeconfig");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ServeArguments>();
   daemon::Options& options = arguments->options;
   command.option({"-g,--groups", "FILE", "The node groups"}, arguments->groups);
   command.option({"--listen", "ADDR", "Where to serve gRPC"}, options.listen);

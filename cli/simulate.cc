@@ -8,7 +8,7 @@
 namespace gpuscale::cli {
 namespace {
 
-struct Arguments {
+struct SimulateArguments {
   std::string scenario;
   DecisionOptions decisions;
   SeedOption seed;
@@ -16,7 +16,7 @@ struct Arguments {
   OutputOption output;
 };
 
-Exit run(const Arguments& arguments) {
+Exit run(const SimulateArguments& arguments) {
   Warnings warnings = warningsToStandardError();
   const DecisionOptions& decisions = arguments.decisions;
   simulator::Overrides overrides{.seed = arguments.seed.value,
@@ -39,7 +39,7 @@ Exit run(const Arguments& arguments) {
 void addSimulate(const Command& root) {
   const Command command = root.subcommand("simulate", "Play a scenario in virtual time",
                                           "gpuscale simulate examples/scenario.yaml --verbose");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<SimulateArguments>();
   command.option({"SCENARIO", "FILE", "The scenario. Options replace what it says", true},
                  arguments->scenario);
   arguments->decisions.addTo(command, "");

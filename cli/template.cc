@@ -5,14 +5,14 @@
 namespace gpuscale::cli {
 namespace {
 
-struct Arguments {
+struct TemplateArguments {
   std::string groups;
   std::string name;
   std::string kubeVersion = kwok::NodeStyle().kubeVersion.toString();
   OutputOption output;
 };
 
-Exit run(const Arguments& arguments) {
+Exit run(const TemplateArguments& arguments) {
   Warnings warnings = warningsToStandardError();
   const provider::NodeGroups groups = provider::readNodeGroups(arguments.groups, warnings);
   const Document version{"--kube-version", arguments.kubeVersion};
@@ -34,7 +34,7 @@ void addTemplate(const Command& root) {
   const Command command = root.subcommand(
       "template", "Print the Node and ResourceSlices that a group's nodes look like",
       "gpuscale template -g examples/groups.yaml a100");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<TemplateArguments>();
   command.option({"-g,--groups", "FILE", "The node groups", true}, arguments->groups);
   command.option({"NAME", "GROUP", "The group", true}, arguments->name);
   command.option({"--kube-version", "VERSION", "The Kubernetes release that it is for"},

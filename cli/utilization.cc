@@ -5,14 +5,14 @@
 namespace gpuscale::cli {
 namespace {
 
-struct Arguments {
+struct UtilizationArguments {
   FileOption files;
   std::optional<std::string> groups;
   DecisionOptions decisions;
   OutputOption output;
 };
 
-Exit run(const Arguments& arguments) {
+Exit run(const UtilizationArguments& arguments) {
   Warnings warnings = warningsToStandardError();
   const autoscaler::Settings settings = arguments.decisions.settings(warnings);
   std::optional<provider::NodeGroups> groups;
@@ -28,7 +28,7 @@ void addUtilization(const Command& root) {
       root.subcommand("utilization", "Say how full each node of a dump is, and what keeps it",
                       "kubectl get nodes,pods,pdb,rs,ds,sts,jobs,resourceslices,resourceclaims -A "
                       "-o json | gpuscale utilization -f -");
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<UtilizationArguments>();
   arguments->files.addTo(command);
   command.option({"-g,--groups", "FILE", "The node groups, for their minimums and thresholds"},
                  arguments->groups);

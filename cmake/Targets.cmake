@@ -6,6 +6,8 @@ function(gpuscale_warnings target)
     -Wno-missing-field-initializers
     # GCC 12 sees overlapping copies in `"text" + std::string` (GCC bug 105329).
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+    # In a unity build GCC takes each source for a header.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
     $<$<BOOL:${GPUSCALE_WERROR}>:-Werror>)
 endfunction()
 

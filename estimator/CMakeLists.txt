@@ -1,5 +1,21 @@
 gpuscale_library(estimator
   SOURCES
+    appraisal.cc
+    best/bound.cc
+    best/buyer.cc
+    best/cutting.cc
+    best/dive.cc
+    best/draft.cc
+    best/entangled.cc
+    best/greedy.cc
+    best/knapsack.cc
+    best/master.cc
+    best/measures.cc
+    best/model.cc
+    best/planner.cc
+    best/problem.cc
+    best/shuffle.cc
+    best/trade.cc
     cards/card_room.cc
     devices/allocator.cc
     devices/classes.cc
@@ -9,22 +25,28 @@ gpuscale_library(estimator
     devices/inventory.cc
     devices/matcher.cc
     devices/selectors.cc
-    expander.cc
     filters.cc
+    gang.cc
     judge.cc
     offer.cc
-    packer.cc
     pending_pods.cc
     plan.cc
+    refusal.cc
     room.cc
     round_robin.cc
-    scale_up.cc
     shape.cc
     snapshot.cc
     stock/balancing.cc
+    stock/buyer.cc
+    stock/decision.cc
+    stock/expander.cc
     stock/expanders.cc
+    stock/packer.cc
+    tariff.cc
     topology/census.cc
     topology/gate.cc
     topology/volume_book.cc
+    waves.cc
   USES cel gpu
-  PUBLIC absl::inlined_vector)
+  PUBLIC absl::inlined_vector
+  PRIVATE PkgConfig::CLP)

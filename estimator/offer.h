@@ -39,6 +39,8 @@ struct Limits {
 struct Purchase {
   std::size_t offer = 0;
   std::int64_t nodes = 0;
+
+  bool operator==(const Purchase&) const = default;
 };
 
 /// Group names, each with what stops that group.

@@ -2,48 +2,67 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
-#include "estimator/scale_up.h"
+#include "base/random.h"
+#include "estimator/gang.h"
+#include "estimator/offer.h"
+#include "estimator/policy.h"
+#include "estimator/stock/options.h"
 
 namespace gpuscale::estimator {
 
-/// Some pods of one demand on one node.
+/// Pods that want a place, and what can be bought for them.
+struct Errand {
+  std::vector<Demand> demands;
+  std::vector<Offer> offers;
+  Limits limits;
+  std::vector<Gang> gangs;
+};
+
+/// `count` pods of one demand on each of `nodes` nodes, which are numbered from `node` on.
 struct Placement {
-  /// The group of a new node. Empty for a node of the snapshot.
+  std::size_t demand = 0;
+  /// The group of new nodes. Empty for a node of the snapshot.
   std::optional<std::size_t> offer;
   /// The number of a new node among its group's, from 0; or else a NodeId.
   std::size_t node = 0;
   std::int64_t count = 0;
-  Grants grants;
+  std::int64_t nodes = 1;
+  Grants grants;  ///< The same on each node.
 };
 
 /// What became of one demand.
-struct Outcome {
-  std::vector<Placement> placements;
-  std::int64_t unplaced = 0;
-  Reasons reasons;  ///< Why, if any are unplaced.
+struct Fate {
+  std::int64_t placed = 0;
+  Reasons reasons;  ///< Why no group takes the rest, if there are any.
 };
 
-/// No plan that places the same pods can go below this. It compares volumes, resource by resource,
-/// so a plan that reaches it is optimal, and one that does not may be too.
-struct LowerBound {
-  std::int64_t nodes = 0;
-  std::optional<double> pricePerHour;
+/// What a plan buys, and for how many pods.
+struct Bill {
+  std::vector<std::int64_t> newNodes;  ///< For each offer.
+  std::optional<double> pricePerHour;  ///< Empty if a group that grows has no price.
+  std::int64_t placed = 0;
 };
 
 struct Plan {
-  std::vector<std::int64_t> newNodes;  ///< For each offer.
-  Reasons passedOver;                  ///< Why each group that does not grow does not.
-  std::vector<Outcome> outcomes;       ///< For each demand.
-  std::optional<double> pricePerHour;  ///< Empty if a group that grows has no price.
-  LowerBound lowerBound;
+  Bill bill;
+  std::vector<Placement> placements;  ///< In the order in which the pods take their devices.
+  std::vector<Fate> fates;            ///< For each demand.
+  std::vector<bool> isGangPlaced;
+  Reasons passedOver;           ///< Why each group that does not grow does not.
+  std::optional<Bill> ofStock;  ///< Under `best`, what `stock` would have bought.
+  std::vector<double> values;   ///< What each demand's pod adds to the cost, if that is known.
 };
 
-/// What to buy for `demands`: fills the room that `cluster` has, highest priority first, and then
-/// repeats the scale-up decision until no more pods can be placed. `cluster` is left as it was.
-Plan makePlan(Snapshot& cluster, std::vector<Demand> demands, std::vector<Offer> offers,
-              Limits limits, Policy policy, Random& random, const StockOptions& stock = {});
+/// What to buy. `cluster` is left as it was.
+///
+/// `stock` fills the room that there is, highest priority first, and then repeats
+/// cluster-autoscaler's decision until no more pods can be placed. `best` plans for all groups at
+/// once, and takes the plan of `stock` should that be better.
+///
+/// Under both, the pods of a gang that can't start count as not placed.
+Plan makePlan(Snapshot& cluster, const Errand& errand, Policy policy, Random& random,
+              const StockOptions& stock = {});
 
 }  // namespace gpuscale::estimator

@@ -6,6 +6,7 @@ add_library(gpuscale_test_support STATIC
   support/control_plane.cc
   support/daemon.cc
   support/devices.cc
+  support/estimates.cc
   support/inputs.cc
   support/manifests.cc
   support/random_devices.cc
@@ -48,9 +49,10 @@ gpuscale_test(kwok
   vgpu_handshake_test.cc)
 gpuscale_test(provider devices_test.cc groups_test.cc grpc_test.cc pool_test.cc)
 gpuscale_test(autoscaler
+  best_test.cc constraints_test.cc puzzle.cc puzzle_judge.cc puzzle_test.cc
   choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
 gpuscale_test(simulator
-  choice_test.cc devices_test.cc scaling_test.cc scenario_test.cc schedulers_test.cc
+  best_test.cc choice_test.cc devices_test.cc scaling_test.cc scenario_test.cc schedulers_test.cc
   volcano_jobs_test.cc volumes_test.cc workloads_test.cc)
 gpuscale_test(daemon expander_test.cc listener_test.cc metrics_test.cc)
 gpuscale_test(cli commands_test.cc)

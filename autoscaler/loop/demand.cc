@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "autoscaler/errand_builder.h"
+
 namespace gpuscale::autoscaler {
 namespace {
 
@@ -65,6 +67,31 @@ UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resid
   for (Demand& demand : unmet.demands) demand.obstacle = snapshot.obstacleTo(*demand.shape);
   if (settings.waitsForMorePods) unmet.actFrom = endOfBatchingWait(unmet.demands);
   return unmet;
+}
+
+estimator::Errand findWholeDemand(Context& context,
+                                  const std::vector<estimator::Resident>& displaced, Time now) {
+  estimator::Snapshot& snapshot = context.state.snapshot();
+  ErrandBuilder builder;
+  for (const kube::VolcanoJobPtr& job : context.state.gangs().heldJobs()) {
+    for (const kube::VolcanoJob::Task& task : job->tasks) {
+      const auto pod = job->makePod(task, 0);
+      if (task.replicas > 0 && !context.state.isExpendable(*pod->spec))
+        builder.add({snapshot.shapeOf(*pod), task.replicas, pod}, roleOf(*pod));
+    }
+  }
+  for (const estimator::Resident& resident : displaced)
+    builder.add({snapshot.shapeOf(*resident.pod), 1, resident.pod}, std::nullopt);
+  for (const auto& [rank, batch] : context.state.unschedulable().batches()) {
+    for (const kube::PodPtr& pod : batch.pods) {
+      if (countsFrom(*pod, context.settings.scaleUp.newPodDelay) <= now &&
+          !snapshot.hasDevices(*pod))
+        builder.add({batch.shape, 1, pod}, roleOf(*pod));
+    }
+  }
+  estimator::Errand errand;
+  std::move(builder).finish(context.state.gangs(), errand);
+  return errand;
 }
 
 }  // namespace gpuscale::autoscaler

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "autoscaler/loop/context.h"
+#include "estimator/plan.h"
 
 namespace gpuscale::autoscaler {
 
@@ -19,5 +20,10 @@ struct UnmetDemand {
 /// and returns the rest. Pods that are too new to count are left out, with a loop asked for.
 UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resident>& displaced,
                             Time now);
+
+/// All pods that wait and count, whether or not some node has room, with their gangs. The pods of
+/// Jobs that Volcano holds back are among them. Offers and limits are left to the caller.
+estimator::Errand findWholeDemand(Context& context,
+                                  const std::vector<estimator::Resident>& displaced, Time now);
 
 }  // namespace gpuscale::autoscaler

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "autoscaler/loop/demand.h"
-
 namespace gpuscale::autoscaler {
 
 using kube::Kind;
@@ -22,20 +20,25 @@ Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provi
       scaleUp_(context_, Random(options.seed, "expander"), std::move(options.warn)),
       scaleDown_(context_) {
   // The kinds that cluster-autoscaler reads. Deployments are not among them.
-  for (const Kind kind :
-       {Kind::kNode, Kind::kPod, Kind::kPodDisruptionBudget, Kind::kDaemonSet, Kind::kJob,
-        Kind::kReplicaSet, Kind::kReplicationController, Kind::kStatefulSet, Kind::kDeviceClass,
-        Kind::kResourceClaim, Kind::kResourceClaimTemplate, Kind::kResourceSlice}) {
-    cluster.watch(kind, lifetime_.guard(std::bind_front(&Loop::onEvent, this)));
+  std::vector<Kind> kinds = {
+      Kind::kNode,        Kind::kPod,           Kind::kPodDisruptionBudget,   Kind::kDaemonSet,
+      Kind::kJob,         Kind::kReplicaSet,    Kind::kReplicationController, Kind::kStatefulSet,
+      Kind::kDeviceClass, Kind::kResourceClaim, Kind::kResourceClaimTemplate, Kind::kResourceSlice};
+  kinds.insert(kinds.end(), kube::kStorageKinds.begin(), kube::kStorageKinds.end());
+  if (context_.settings.readsPriorities()) kinds.push_back(Kind::kConfigMap);
+  if (context_.settings.policy() == estimator::Policy::kStock) {
+    context_.state.snapshot().ignoreSingleCards();
+  } else {
+    kinds.insert(kinds.end(), {Kind::kPodGroup, Kind::kVolcanoJob});
   }
-  if (context_.settings.readsPriorities())
-    cluster.watch(Kind::kConfigMap, lifetime_.guard(std::bind_front(&Loop::onEvent, this)));
+  for (const Kind kind : kinds)
+    cluster.watch(kind, lifetime_.guard(std::bind_front(&Loop::onEvent, this)));
 }
 
 estimator::Reasons Loop::explainPending(const kube::Pod& pod) {
   estimator::Snapshot& snapshot = context_.state.snapshot();
   const estimator::ShapePtr shape = snapshot.shapeOf(pod);
-  return scaleUp_.explain({shape, 1, nullptr, snapshot.obstacleTo(*shape)}, clusterSize_,
+  return scaleUp_.explain({shape, 1, kube::copyOf(pod), snapshot.obstacleTo(*shape)}, clusterSize_,
                           context_.clock->now());
 }
 
@@ -68,14 +71,7 @@ void Loop::runOnce() {
   const estimator::Snapshot::Fork fork(context_.state.snapshot());
   const std::vector<estimator::Resident> displaced = scaleDown_.imagineRemovalsDone();
   clusterSize_ = readiness_.imagineUpcomingNodes(now);
-  const UnmetDemand unmet = findUnmetDemand(context_, displaced, now);
-  if (unmet.actFrom > now) {
-    context_.pacer.runFrom(unmet.actFrom);
-  } else {
-    scaleUp_.run(unmet.demands, clusterSize_, now);
-  }
-
-  Time heldUntil = unmet.actFrom;
+  Time heldUntil = scaleUp_.run(displaced, clusterSize_, now);
   if (const std::optional<Time> added = scaleUp_.lastTime()) {
     heldUntil = std::max(heldUntil, *added + context_.settings.scaleDown.delayAfterAdd);
   }

@@ -4,23 +4,50 @@
 
 #include <fmt/format.h>
 
+#include "autoscaler/errand_builder.h"
+#include "autoscaler/loop/demand.h"
 #include "autoscaler/stock_options.h"
 #include "base/text.h"
+#include "estimator/filters.h"
+#include "estimator/refusal.h"
+#include "estimator/stock/decision.h"
 
 namespace gpuscale::autoscaler {
 
 using estimator::Demand;
 
-void ScaleUp::run(std::span<const Demand> demands, std::int64_t clusterSize, Time now) {
-  if (!demands.empty() && growForPods(demands, clusterSize, now)) return;
-  if (context_->narrator) narrateRefusals(demands, clusterSize, now);
-  if (context_->settings.scaleUp.enforcesMinSize) growToMinSize(clusterSize, now);
+Time ScaleUp::run(const std::vector<estimator::Resident>& displaced, std::int64_t clusterSize,
+                  Time now) {
+  // Dealing the pods out is quick, and is all that `stock` does with the nodes that there are.
+  std::optional<estimator::Snapshot::Fork> dealt(std::in_place, context_->state.snapshot());
+  UnmetDemand unmet = findUnmetDemand(*context_, displaced, now);
+  const bool plans = context_->settings.policy() == estimator::Policy::kBest;
+  bool hasGrown = false;
+  if (unmet.actFrom > now) {
+    dealt->commit();
+    context_->pacer.runFrom(unmet.actFrom);
+    return unmet.actFrom;
+  }
+  if (plans && isPlanWorthMaking(unmet.demands, clusterSize, now)) {
+    dealt.reset();
+    hasGrown =
+        growByPlan(findWholeDemand(*context_, displaced, now), unmet.demands, clusterSize, now);
+  } else {
+    dealt->commit();
+    hasGrown =
+        !plans && !unmet.demands.empty() && growLikeAutoscaler(unmet.demands, clusterSize, now);
+  }
+  if (!hasGrown && context_->narrator) narrateRefusals(unmet.demands, clusterSize, now);
+  if (!hasGrown && context_->settings.scaleUp.enforcesMinSize) growToMinSize(clusterSize, now);
+  return unmet.actFrom;
 }
 
 estimator::Reasons ScaleUp::explain(const Demand& pods, std::int64_t clusterSize, Time now) {
   const auto [offers, limits] = market(clusterSize, now);
-  return estimator::explainRefusal(pods, offers, limits, context_->state.snapshot().resources(),
-                                   vetoed_);
+  const bool isOfGang = pods.sample && roleOf(*pods.sample) &&
+                        context_->settings.policy() == estimator::Policy::kBest;
+  return estimator::explainRefusal(context_->state.snapshot(), pods, offers, limits, vetoed_,
+                                   isOfGang ? "its gang can't be placed whole" : "");
 }
 
 ScaleUp::Market ScaleUp::market(std::int64_t clusterSize, Time now) {
@@ -41,11 +68,63 @@ ScaleUp::Market ScaleUp::market(std::int64_t clusterSize, Time now) {
   return {std::move(all), std::move(limits)};
 }
 
-bool ScaleUp::growForPods(std::span<const Demand> demands, std::int64_t clusterSize, Time now) {
+bool ScaleUp::isPlanWorthMaking(std::span<const Demand> unmet, std::int64_t clusterSize, Time now) {
+  if (!context_->state.gangs().heldJobs().empty()) return true;
+  if (unmet.empty()) return false;
+  const Market open = market(clusterSize, now);
+  return std::ranges::any_of(open.offers, [&](const estimator::Offer& offer) {
+    return roomFor(offer, open.limits) > 0 && std::ranges::any_of(unmet, [&](const Demand& pods) {
+             return capacityOf(offer.fresh, *pods.shape, 1) > 0;
+           });
+  });
+}
+
+bool ScaleUp::growByPlan(estimator::Errand errand, std::vector<Demand>& unmet,
+                         std::int64_t clusterSize, Time now) {
+  estimator::Snapshot& snapshot = context_->state.snapshot();
+  Market open = market(clusterSize, now);
+  // What is beyond one scale-up is planned all the same, and is bought in the loops to come.
+  std::int64_t allowed = std::exchange(open.limits.nodesPerScaleUp, estimator::kNoLimit);
+  errand.offers = std::move(open.offers);
+  errand.limits = std::move(open.limits);
+  warnOfUnpriced(errand, warnings_);
+  const estimator::Plan plan = makePlan(
+      snapshot, errand, estimator::Policy::kBest, random_,
+      stockOptionsOf(context_->settings, context_->provider->groups(), context_->state, warnings_));
+
+  std::vector<std::int64_t> pods(errand.offers.size());
+  for (const estimator::Placement& spot : plan.placements) {
+    const Demand& demand = errand.demands[spot.demand];
+    if (spot.offer) {
+      pods[*spot.offer] += spot.count * spot.nodes;
+    } else {
+      snapshot.place(spot.node, {demand.shape, spot.count, demand.sample});
+    }
+  }
+  unmet = errand.demands;
+  for (std::size_t i = 0; i < unmet.size(); ++i) unmet[i].count -= plan.fates[i].placed;
+  std::erase_if(unmet, [](const Demand& demand) { return demand.count == 0; });
+
+  bool hasGrown = false;
+  for (std::size_t i = 0; i < errand.offers.size() && allowed > 0; ++i) {
+    const std::int64_t planned = plan.bill.newNodes[i];
+    if (planned == 0) continue;
+    const std::int64_t nodes = errand.offers[i].zeroOrMax ? planned : std::min(planned, allowed);
+    std::string why = "for " + counted(pods[i], "pod");
+    if (!std::exchange(hasGrown, true) && !plan.passedOver.empty())
+      why += "; passed over " + estimator::describe(plan.passedOver);
+    grow(context_->provider->pools()[i], nodes, why);
+    allowed -= nodes;
+  }
+  return hasGrown;
+}
+
+bool ScaleUp::growLikeAutoscaler(std::span<const Demand> demands, std::int64_t clusterSize,
+                                 Time now) {
   const Settings& settings = context_->settings;
   const auto [offers, limits] = market(clusterSize, now);
   const estimator::Decision decision = estimator::decideScaleUp(
-      context_->state.snapshot(), demands, offers, limits, settings.policy(),
+      context_->state.snapshot(), demands, offers, limits,
       stockOptionsOf(settings, context_->provider->groups(), context_->state, warnings_), random_);
   vetoed_ = decision.purchases.empty() ? decision.outbid : estimator::Reasons();
   for (std::size_t i = 0; i < decision.purchases.size(); ++i) {

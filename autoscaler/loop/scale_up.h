@@ -7,6 +7,7 @@
 
 #include "autoscaler/loop/context.h"
 #include "base/random.h"
+#include "estimator/plan.h"
 
 namespace gpuscale::autoscaler {
 
@@ -16,8 +17,11 @@ class ScaleUp {
   ScaleUp(Context& context, Random random, Warnings::Sink warn)
       : context_(&context), random_(random), warnings_(std::move(warn)) {}
 
-  /// `clusterSize` counts the nodes that are on their way too.
-  void run(std::span<const estimator::Demand> demands, std::int64_t clusterSize, Time now);
+  /// Buys for the unschedulable pods, and for `displaced` ones. Those that need no new node are
+  /// left in the forked snapshot. `clusterSize` counts the nodes that are on their way too.
+  ///
+  /// Returns when it will act, if the pods are all so new that it waits for more to come.
+  Time run(const std::vector<estimator::Resident>& displaced, std::int64_t clusterSize, Time now);
 
   /// While a resize is being stored the targets are out of date, and nothing must be decided.
   [[nodiscard]] bool isResizing() const { return resizes_ > 0; }
@@ -41,7 +45,13 @@ class ScaleUp {
   };
 
   Market market(std::int64_t clusterSize, Time now);
-  bool growForPods(std::span<const estimator::Demand> demands, std::int64_t clusterSize, Time now);
+  bool isPlanWorthMaking(std::span<const estimator::Demand> unmet, std::int64_t clusterSize,
+                         Time now);
+  /// All pods at once, on the nodes that there are and on new ones. Leaves in `unmet` the rest.
+  bool growByPlan(estimator::Errand errand, std::vector<estimator::Demand>& unmet,
+                  std::int64_t clusterSize, Time now);
+  bool growLikeAutoscaler(std::span<const estimator::Demand> demands, std::int64_t clusterSize,
+                          Time now);
   void growToMinSize(std::int64_t clusterSize, Time now);
   void grow(provider::Pool& pool, std::int64_t nodes, const std::string& why);
   void backOff(const std::string& group, const std::string& cause);

@@ -3,155 +3,111 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "autoscaler/offline/dump.h"
-#include "autoscaler/offline/needs.h"
+#include "autoscaler/offline/placements.h"
+#include "autoscaler/offline/question.h"
 #include "autoscaler/stock_options.h"
-#include "autoscaler/totals.h"
-#include "estimator/devices/device_room.h"
+#include "base/text.h"
+#include "estimator/filters.h"
 
 namespace gpuscale::autoscaler {
 namespace {
 
-using estimator::NodeState;
+struct Answer : Question {
+  estimator::Plan plan;
+  std::vector<Served> served;  // For each need.
 
-/// The needs, merged by shape.
-struct Demands {
-  std::vector<estimator::Demand> list;
-  std::vector<std::size_t> indexOfNeed;
+  /// The place of its gang in the errand, if it has one.
+  [[nodiscard]] std::optional<std::size_t> gangOf(const Need& need) const {
+    const auto found = need.role ? muster.places.find(need.role->group) : muster.places.end();
+    return found == muster.places.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  [[nodiscard]] const std::string* lackOf(const Need& need) const {
+    const auto found =
+        need.role ? muster.shortHanded.find(need.role->group) : muster.shortHanded.end();
+    return found == muster.shortHanded.end() ? nullptr : &found->second;
+  }
 };
 
-Demands mergeByShape(const std::vector<Need>& needs) {
-  Demands demands;
-  std::map<std::uint64_t, std::size_t> indexOfShape;
-  for (const Need& need : needs) {
-    const estimator::ShapePtr& shape = need.shape;
-    const auto [entry, isNew] = indexOfShape.try_emplace(shape->id, demands.list.size());
-    if (isNew) demands.list.push_back({shape});
-    demands.list[entry->second].count += need.count;
-    demands.indexOfNeed.push_back(entry->second);
-  }
-  return demands;
-}
-
-/// A DaemonSet that is about to be applied takes room on the existing nodes too.
-void addMissingDaemonSetPods(ClusterState& state) {
-  for (const NodeState& node : state.snapshot().nodes()) {
-    if (!node.node) continue;
-    for (const kube::PodPtr& pod : state.daemonSetPodsFor(*node.node)) {
-      const bool isThere = std::ranges::any_of(node.residents, [&](const auto& resident) {
-        return kube::controllerIdOf(*resident.pod) == kube::controllerIdOf(*pod);
-      });
-      if (!isThere) state.apply(nullptr, pod);
+/// Of the needs that share a shape, gangs get the places that they can't do without. Then the
+/// earlier needs get the rest.
+void sharePlaces(Answer& answer) {
+  std::vector<estimator::Fate> places = answer.plan.fates;
+  std::vector<estimator::Gang> gangs = answer.errand.gangs;
+  for (const std::size_t demand : answer.demandOf) answer.served.push_back({demand});
+  for (const bool isForQuorums : {true, false}) {
+    for (std::size_t i = 0; i < answer.needs.size(); ++i) {
+      const Need& need = answer.needs[i];
+      Served& served = answer.served[i];
+      const std::optional<std::size_t> gang = answer.gangOf(need);
+      if (gang ? !answer.plan.isGangPlaced[*gang] : isForQuorums || answer.lackOf(need) != nullptr)
+        continue;
+      std::int64_t count = std::min(need.count - served.count, places[served.demand].placed);
+      if (gang && isForQuorums) {
+        auto& part =
+            *std::ranges::find(gangs[*gang].parts, served.demand, &estimator::Gang::Part::demand);
+        count = std::min(count, part.needed);
+        part.needed -= count;
+      }
+      served.count += count;
+      places[served.demand].placed -= count;
     }
   }
 }
 
-std::vector<estimator::Offer> offersOf(const provider::NodeGroups& groups, ClusterState& state) {
-  std::map<const provider::NodeGroup*, std::int64_t> sizes;
-  for (const NodeState& node : state.snapshot().nodes()) {
-    if (node.node) ++sizes[groups.claimantOf(*node.node)];
+/// A group that would take the pod itself is held back by its gang.
+estimator::Reasons reasonsFor(const Answer& answer, std::size_t index) {
+  const Need& need = answer.needs[index];
+  const estimator::Reasons& own = answer.plan.fates[answer.served[index].demand].reasons;
+  const std::optional<std::size_t> gang = answer.gangOf(need);
+  std::string otherwise = answer.lackOf(need) != nullptr ? *answer.lackOf(need) : "";
+  if (gang && !answer.plan.isGangPlaced[*gang]) {
+    otherwise = fmt::format("its gang needs {} at once, and they can't all be placed",
+                            counted(answer.errand.gangs[*gang].needed(), "pod"));
   }
-  std::vector<estimator::Offer> offers;
-  offers.reserve(groups.groups.size());
-  for (const provider::NodeGroup& group : groups.groups) {
-    const kube::NodePtr node = group.makeTemplate({.kwokTaint = false});
-    const auto slices =
-        group.makeDevices({}, gpu::NodeDevices::Uuids::kShared).slicesFor(node->meta.name);
-    offers.push_back(state.offerOf(groups, group, node,
-                                   std::vector<kube::SlicePtr>(slices.begin(), slices.end()),
-                                   sizes[&group]));
+  if (otherwise.empty()) return own;
+  estimator::Reasons reasons;
+  for (const estimator::Offer& offer : answer.errand.offers) {
+    const auto found = std::ranges::find(own, offer.name, &estimator::Reasons::value_type::first);
+    const bool fits =
+        capacityOf(offer.fresh, *answer.errand.demands[answer.served[index].demand].shape, 1) > 0;
+    const std::string room = fmt::format(
+        "the group has room for {}", counted(roomFor(offer, answer.errand.limits), "more node"));
+    reasons.emplace_back(offer.name, found != own.end() && !fits
+                                         ? found->second
+                                         : fmt::format("{}; {}", otherwise,
+                                                       found != own.end() ? found->second : room));
   }
-  return offers;
+  return reasons;
 }
 
-/// Of the needs that share a shape, the earlier ones get the places. Returns how many each gets.
-std::vector<std::int64_t> sharePlaces(const std::vector<Need>& needs, const Demands& demands,
-                                      const estimator::Plan& plan) {
-  std::vector<std::int64_t> given(demands.list.size());
-  std::vector<std::int64_t> placed;
-  for (std::size_t i = 0; i < needs.size(); ++i) {
-    const std::size_t demand = demands.indexOfNeed[i];
-    const std::int64_t places = demands.list[demand].count - plan.outcomes[demand].unplaced;
-    placed.push_back(std::min(needs[i].count, places - given[demand]));
-    given[demand] += placed.back();
-  }
-  return placed;
-}
-
-std::vector<Estimate::Unplaced> listUnplaced(const std::vector<Need>& needs, const Demands& demands,
-                                             const std::vector<std::int64_t>& placed,
-                                             const estimator::Plan& plan) {
+std::vector<Estimate::Unplaced> listUnplaced(const Answer& answer) {
   std::vector<Estimate::Unplaced> lines;
   std::map<std::pair<kube::ObjectId, std::size_t>, std::size_t> lineOf;
-  for (std::size_t i = 0; i < needs.size(); ++i) {
-    if (placed[i] == needs[i].count) continue;
-    const std::size_t demand = demands.indexOfNeed[i];
-    const auto [entry, isNew] = lineOf.try_emplace({needs[i].workload, demand}, lines.size());
-    if (isNew)
-      lines.push_back({needs[i].workload.key.toString(), 0, plan.outcomes[demand].reasons});
-    lines[entry->second].count += needs[i].count - placed[i];
+  for (std::size_t i = 0; i < answer.needs.size(); ++i) {
+    const Need& need = answer.needs[i];
+    const Served& served = answer.served[i];
+    if (served.count == need.count) continue;
+    const auto [entry, isNew] = lineOf.try_emplace({need.workload, served.demand}, lines.size());
+    if (isNew) lines.push_back({need.workload.key.toString(), 0, reasonsFor(answer, i)});
+    lines[entry->second].count += need.count - served.count;
   }
   return lines;
 }
 
-/// For each group, the names of its new nodes. They avoid those of the existing ones.
-std::vector<std::vector<std::string>> nameNewNodes(const provider::NodeGroups& groups,
-                                                   const estimator::Snapshot& snapshot,
-                                                   const estimator::Plan& plan) {
-  std::vector<std::vector<std::string>> names(groups.groups.size());
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    for (std::int64_t number = 0; std::ssize(names[i]) < plan.newNodes[i]; ++number) {
-      std::string name = groups.groups[i].nodeName(number);
-      if (!snapshot.find(name)) names[i].push_back(std::move(name));
-    }
+Estimate::Bill itemize(const estimator::Bill& bill, std::span<const estimator::Offer> offers) {
+  Estimate::Bill result{.pricePerHour = bill.pricePerHour, .placedPods = bill.placed};
+  for (std::size_t i = 0; i < offers.size(); ++i) {
+    if (bill.newNodes[i] == 0) continue;
+    std::optional<double> price = offers[i].pricePerHour;
+    if (price) *price *= static_cast<double>(bill.newNodes[i]);
+    result.purchases.push_back({offers[i].name, bill.newNodes[i], price});
+    result.totalNodes += bill.newNodes[i];
   }
-  return names;
-}
-
-/// "driver/pool/device" for each device of one pod of `spot`. `like` is the node, or its template.
-std::vector<std::string> nameDevices(const estimator::Placement& spot, std::int64_t pod,
-                                     const NodeState& like, const std::string& nodeName) {
-  std::vector<std::string> names;
-  for (const estimator::Grant& grant :
-       std::ranges::equal_range(spot.grants, pod, {}, &estimator::Grant::pod)) {
-    const estimator::DeviceRoom& room = *like.room.devices();
-    const estimator::Inventory::Device& device = room.inventory().devices[grant.device];
-    kube::PoolId pool = room.hardware().pools[device.pool];
-    if (spot.offer) pool.name.replace(0, like.node->meta.name.size(), nodeName);
-    names.push_back(pool.toString() + '/' + device.source->name);
-  }
-  return names;
-}
-
-std::vector<Estimate::Placement> listPlacements(
-    const provider::NodeGroups& groups, const estimator::Snapshot& snapshot,
-    const std::vector<Need>& needs, const Demands& demands, const std::vector<std::int64_t>& placed,
-    std::span<const estimator::Offer> offers, const estimator::Plan& plan) {
-  const auto newNames = nameNewNodes(groups, snapshot, plan);
-  struct Cursor {
-    std::size_t spot = 0;
-    std::int64_t pod = 0;
-  };
-  std::vector<Cursor> cursors(demands.list.size());
-  std::vector<Estimate::Placement> lines;
-  for (std::size_t i = 0; i < needs.size(); ++i) {
-    const std::size_t demand = demands.indexOfNeed[i];
-    for (std::int64_t pod = 0; pod < placed[i]; ++pod) {
-      Cursor& cursor = cursors[demand];
-      const estimator::Placement& spot = plan.outcomes[demand].placements[cursor.spot];
-      Estimate::Placement& line = lines.emplace_back(Estimate::Placement{needs[i].nameOf(pod)});
-      line.node =
-          spot.offer ? newNames[*spot.offer][spot.node] : snapshot[spot.node].node->meta.name;
-      const provider::NodeGroup* group =
-          spot.offer ? &groups.groups[*spot.offer] : groups.claimantOf(*snapshot[spot.node].node);
-      if (group != nullptr) line.group = group->name;
-      line.devices =
-          nameDevices(spot, cursor.pod,
-                      spot.offer ? offers[*spot.offer].fresh : snapshot[spot.node], line.node);
-      if (++cursor.pod == spot.count) cursor = {cursor.spot + 1};
-    }
-  }
-  return lines;
+  return result;
 }
 
 }  // namespace
@@ -160,44 +116,28 @@ Estimate estimate(const provider::NodeGroups& groups, kube::Manifests objects,
                   const EstimateOptions& options, Warnings& warnings) {
   const Settings& settings = options.settings;
   warnOfUnmodelled(groups, settings, warnings);
-  kwok::removeKwokTaint(objects);
   ClusterState state(settings.expendablePriorityCutoff);
-  loadDump(groups, objects, state, warnings);
-  addMissingDaemonSetPods(state);
-  const std::vector<Need> needs = findNeeds(objects, state, warnings);
+  Answer answer{pose(groups, std::move(objects), settings, state, warnings)};
+  const estimator::Errand& errand = answer.errand;
   estimator::Snapshot& snapshot = state.snapshot();
-  const Demands demands = mergeByShape(needs);
   const estimator::Snapshot::Fork fork(snapshot);
   equipBoundPods(snapshot, warnings);
-  std::vector<estimator::Offer> offers = offersOf(groups, state);
-  const estimator::Limits limits =
-      Totals(settings, groups, snapshot).limitsFor(offers, snapshot.nodeCount());
-
   Random random(options.seed, "expander");
-  const estimator::Plan plan =
-      estimator::makePlan(snapshot, demands.list, offers, limits, settings.policy(), random,
-                          stockOptionsOf(settings, groups, state, warnings));
+  answer.plan = estimator::makePlan(snapshot, errand, settings.policy(), random,
+                                    stockOptionsOf(settings, groups, state, warnings));
+  const estimator::Plan& plan = answer.plan;
+  sharePlaces(answer);
 
   Estimate result{.policy = settings.policy(),
+                  .bill = itemize(plan.bill, errand.offers),
                   .passedOver = plan.passedOver,
-                  .pricePerHour = plan.pricePerHour,
-                  .lowerBound = plan.lowerBound};
-  for (std::size_t i = 0; i < groups.groups.size(); ++i) {
-    if (plan.newNodes[i] == 0) continue;
-    std::optional<double> price = groups.groups[i].pricePerHour;
-    if (price) *price *= static_cast<double>(plan.newNodes[i]);
-    result.purchases.push_back({groups.groups[i].name, plan.newNodes[i], price});
-    result.totalNodes += plan.newNodes[i];
-  }
-  for (std::size_t i = 0; i < demands.list.size(); ++i) {
-    result.pods += demands.list[i].count;
-    result.unplacedPods += plan.outcomes[i].unplaced;
-  }
-  const std::vector<std::int64_t> placed = sharePlaces(needs, demands, plan);
-  result.unplaced = listUnplaced(needs, demands, placed, plan);
-  if (options.listsPlacements) {
-    result.placements = listPlacements(groups, snapshot, needs, demands, placed, offers, plan);
-  }
+                  .lowerBound = lowerBoundOf(snapshot, errand, plan),
+                  .stranded = strandedBy(snapshot, errand, plan, groups.accelerators),
+                  .unplaced = listUnplaced(answer)};
+  if (plan.ofStock) result.ofStock = itemize(*plan.ofStock, errand.offers);
+  for (const Need& need : answer.needs) result.pods += need.count;
+  if (options.listsPlacements)
+    result.placements = listPlacements(groups, snapshot, errand, plan, answer.needs, answer.served);
   return result;
 }
 

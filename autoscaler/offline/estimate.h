@@ -7,7 +7,7 @@
 
 #include "autoscaler/settings.h"
 #include "base/document/value.h"
-#include "estimator/plan.h"
+#include "estimator/appraisal.h"
 #include "kube/manifests.h"
 
 namespace gpuscale::autoscaler {
@@ -26,6 +26,13 @@ struct Estimate {
     std::optional<double> pricePerHour;  ///< Of them all.
   };
 
+  struct Bill {
+    std::vector<Purchase> purchases;  ///< Only the groups that grow.
+    std::int64_t totalNodes = 0;
+    std::optional<double> pricePerHour;
+    std::int64_t placedPods = 0;
+  };
+
   struct Unplaced {
     std::string workload;
     std::int64_t count = 0;
@@ -40,15 +47,16 @@ struct Estimate {
   };
 
   estimator::Policy policy = estimator::Policy::kBest;
-  std::vector<Purchase> purchases;  ///< Only the groups that grow.
+  Bill bill;
+  std::optional<Bill> ofStock;  ///< Under `best`, what `stock` would have bought.
   estimator::Reasons passedOver;
-  std::int64_t totalNodes = 0;
-  std::optional<double> pricePerHour;
   estimator::LowerBound lowerBound;
+  estimator::Stranded stranded;
   std::int64_t pods = 0;  ///< Those that need a place: not the ones that are bound already.
-  std::int64_t unplacedPods = 0;
   std::vector<Unplaced> unplaced;
   std::optional<std::vector<Placement>> placements;
+
+  [[nodiscard]] std::int64_t unplacedPods() const { return pods - bill.placedPods; }
 };
 
 /// The nodes and bound pods among `objects` are the existing cluster. Its unbound pods, and those

@@ -8,17 +8,55 @@ namespace gpuscale::autoscaler {
 namespace {
 
 std::string describePurchases(const Estimate& estimate) {
-  if (estimate.purchases.empty()) return "";
+  const Estimate::Bill& bill = estimate.bill;
+  if (bill.purchases.empty()) return "";
   std::vector<TableRow> rows = {{"GROUP", "NEW NODES", "PRICE/HOUR"}};
-  for (const Estimate::Purchase& purchase : estimate.purchases) {
-    rows.push_back(
-        {purchase.group, std::to_string(purchase.nodes), formatPrice(purchase.pricePerHour)});
-  }
-  rows.push_back(
-      {"total", std::to_string(estimate.totalNodes), formatPrice(estimate.pricePerHour)});
-  rows.push_back({"lower bound", std::to_string(estimate.lowerBound.nodes),
-                  formatPrice(estimate.lowerBound.pricePerHour)});
+  const auto addRow = [&](const std::string& name, std::int64_t nodes,
+                          const std::optional<double>& price) {
+    rows.push_back({name, std::to_string(nodes), formatPrice(price)});
+  };
+  for (const Estimate::Purchase& purchase : bill.purchases)
+    addRow(purchase.group, purchase.nodes, purchase.pricePerHour);
+  addRow("total", bill.totalNodes, bill.pricePerHour);
+  addRow("lower bound", estimate.lowerBound.nodes, estimate.lowerBound.pricePerHour);
   return '\n' + formatTable(rows);
+}
+
+std::string describeStranded(const Estimate& estimate) {
+  if (estimate.bill.purchases.empty()) return "";
+  const std::map<std::string, double>& resources = estimate.stranded.resources;
+  const auto amountOf = [&](const char* name) {
+    return resources.contains(name) ? resources.at(name) : 0;
+  };
+  return fmt::format("\nLeft unused on the new nodes: {} GPUs, {} cpu and {:.1f}Gi of memory.\n",
+                     estimate.stranded.gpus, amountOf(kube::kCpu),
+                     amountOf(kube::kMemory) / (1U << 30U));
+}
+
+std::string describeStock(const Estimate& estimate) {
+  if (!estimate.ofStock || estimate.ofStock->totalNodes + estimate.bill.totalNodes == 0) return "";
+  const Estimate::Bill& bill = *estimate.ofStock;
+  std::vector<std::string> parts;
+  parts.reserve(bill.purchases.size());
+  for (const Estimate::Purchase& purchase : bill.purchases)
+    parts.push_back(fmt::format("{} {}", purchase.nodes, purchase.group));
+  return fmt::format(
+      "Policy stock would place {} and buy {}{}{}.\n", counted(bill.placedPods, "pod"),
+      counted(bill.totalNodes, "node"),
+      parts.empty() ? "" : fmt::format(" ({})", fmt::join(parts, ", ")),
+      bill.pricePerHour ? fmt::format(" at {} an hour", formatPrice(bill.pricePerHour)) : "");
+}
+
+void addBill(const Estimate::Bill& bill, std::int64_t pods, Value& out) {
+  Value nodes = Value::map();
+  for (const Estimate::Purchase& purchase : bill.purchases)
+    nodes.add(purchase.group, purchase.nodes);
+  out.add("nodes", nodes);
+  out.add("totalNodes", bill.totalNodes);
+  out.add("pricePerHour", bill.pricePerHour);
+  out.add("pods", Value::map({{"total", pods},
+                              {"placed", bill.placedPods},
+                              {"unplaced", pods - bill.placedPods}}));
 }
 
 }  // namespace
@@ -42,20 +80,19 @@ std::string formatPrice(const std::optional<double>& price) {
 }
 
 Value toValue(const Estimate& estimate) {
-  Value nodes = Value::map();
-  for (const Estimate::Purchase& purchase : estimate.purchases)
-    nodes.add(purchase.group, purchase.nodes);
-  Value out =
-      Value::map({{"policy", nameOf(estimate.policy)},
-                  {"nodes", nodes},
-                  {"totalNodes", estimate.totalNodes},
-                  {"pricePerHour", estimate.pricePerHour},
-                  {"lowerBound", Value::map({{"nodes", estimate.lowerBound.nodes},
-                                             {"pricePerHour", estimate.lowerBound.pricePerHour}})},
-                  {"pods", Value::map({{"total", estimate.pods},
-                                       {"placed", estimate.pods - estimate.unplacedPods},
-                                       {"unplaced", estimate.unplacedPods}})},
-                  {"passedOver", toValue(estimate.passedOver)}});
+  Value out = Value::map({{"policy", nameOf(estimate.policy)}});
+  addBill(estimate.bill, estimate.pods, out);
+  out.add("lowerBound", Value::map({{"nodes", estimate.lowerBound.nodes},
+                                    {"pricePerHour", estimate.lowerBound.pricePerHour}}));
+  Value resources = Value::map();
+  for (const auto& [name, amount] : estimate.stranded.resources) resources.add(name, amount);
+  out.add("stranded", Value::map({{"gpus", estimate.stranded.gpus}, {"resources", resources}}));
+  if (estimate.ofStock) {
+    Value stock = Value::map();
+    addBill(*estimate.ofStock, estimate.pods, stock);
+    out.add("stock", stock);
+  }
+  out.add("passedOver", toValue(estimate.passedOver));
   out.add("unplaced", Value::listOf(estimate.unplaced, [](const Estimate::Unplaced& line) {
             return Value::map({{"workload", line.workload},
                                {"count", line.count},
@@ -72,12 +109,11 @@ Value toValue(const Estimate& estimate) {
 }
 
 std::string toText(const Estimate& estimate) {
-  std::string text =
-      fmt::format("Policy {} places {} of {} and buys {}.\n", nameOf(estimate.policy),
-                  estimate.pods - estimate.unplacedPods, counted(estimate.pods, "pod"),
-                  counted(estimate.totalNodes, "node"));
-  text += describePurchases(estimate);
-  if (!estimate.purchases.empty() && !estimate.passedOver.empty()) {
+  std::string text = fmt::format(
+      "Policy {} places {} of {} and buys {}.\n", nameOf(estimate.policy), estimate.bill.placedPods,
+      counted(estimate.pods, "pod"), counted(estimate.bill.totalNodes, "node"));
+  text += describePurchases(estimate) + describeStranded(estimate) + describeStock(estimate);
+  if (!estimate.bill.purchases.empty() && !estimate.passedOver.empty()) {
     text += "\nPassed over:\n" + toText(estimate.passedOver, "  ");
   }
   if (!estimate.unplaced.empty()) text += "\nCannot be placed:\n";

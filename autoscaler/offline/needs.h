@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,16 +15,19 @@ namespace gpuscale::autoscaler {
 /// made.
 struct Need {
   kube::ObjectId workload;
-  estimator::ShapePtr shape;
+  kube::PodPtr sample;
   std::int64_t count = 1;
-  std::string podName;            ///< For a pod that is in the files.
-  std::int64_t firstOrdinal = 0;  ///< Otherwise they are named as a StatefulSet's, from this on.
+  /// Pods that are still to be made are named "<stem>-<ordinal>", from this ordinal on.
+  std::optional<std::int64_t> firstOrdinal;
+  std::string stem;
+  std::optional<Role> role;
 
   /// "namespace/name" of its pod number `index`.
   [[nodiscard]] std::string nameOf(std::int64_t index) const;
 };
 
-/// In the order of the files. `state` holds the same objects.
+/// In the order of the files. `state` holds the same objects. It learns of the gangs that Volcano
+/// is yet to make, and of all the pods' rules, so that their shapes are final.
 std::vector<Need> findNeeds(const kube::Manifests& objects, ClusterState& state,
                             Warnings& warnings);
 

@@ -15,7 +15,7 @@ std::optional<Semver> tryParse(const Call& c) {
   return normalize ? Semver::parseLoosely(c.scan(0)) : Semver::parse(c.scan(0));
 }
 
-Value parse(const Call& c) {
+Value toSemver(const Call& c) {
   if (std::optional<Semver> version = tryParse(c)) return Value(std::move(*version));
   throw EvaluationError(
       fmt::format("expected {}, found {}", Semver::kForm, quote(c[0].asString())));
@@ -25,7 +25,7 @@ Value isSemver(const Call& c) {
   return Value(tryParse(c).has_value());
 }
 
-std::int64_t compareTo(const Call& c) {
+std::int64_t compareSemvers(const Call& c) {
   c.meter.chargeTenths(c[0].weight() + c[1].weight());
   const std::weak_ordering order = c[0].asSemver() <=> c[1].asSemver();
   if (std::is_eq(order)) return 0;
@@ -40,16 +40,16 @@ Value number(const Call& c) {
 }  // namespace
 
 void addSemvers(Table& table) {
-  table.function("semver", {kString}, kSemver, parse);
-  table.function("semver", {kString, kBool}, kSemver, parse);
+  table.function("semver", {kString}, kSemver, toSemver);
+  table.function("semver", {kString, kBool}, kSemver, toSemver);
   table.function("isSemver", {kString}, kBool, isSemver);
   table.function("isSemver", {kString, kBool}, kBool, isSemver);
   table.method("compareTo", {kSemver, kSemver}, kInt,
-               [](const Call& c) { return Value(compareTo(c)); });
+               [](const Call& c) { return Value(compareSemvers(c)); });
   table.method("isLessThan", {kSemver, kSemver}, kBool,
-               [](const Call& c) { return Value(compareTo(c) < 0); });
+               [](const Call& c) { return Value(compareSemvers(c) < 0); });
   table.method("isGreaterThan", {kSemver, kSemver}, kBool,
-               [](const Call& c) { return Value(compareTo(c) > 0); });
+               [](const Call& c) { return Value(compareSemvers(c) > 0); });
   table.method("major", {kSemver}, kInt, number<&Semver::major>);
   table.method("minor", {kSemver}, kInt, number<&Semver::minor>);
   table.method("patch", {kSemver}, kInt, number<&Semver::patch>);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "estimator/judge.h"
 #include "gpu/accelerators.h"
@@ -22,9 +23,7 @@ void dropIf(std::vector<Option>& options, const Choice& choice, const Objection&
 
 void keepMostPods(std::vector<Option>& options, const Choice& choice) {
   keepHighest(options, choice, "the number of pods placed", [](const Option& option) {
-    std::int64_t pods = 0;
-    for (const auto& shares : option.packing.shares) pods += totalOf(shares);
-    return static_cast<double>(pods);
+    return static_cast<double>(std::reduce(option.pods.begin(), option.pods.end()));
   });
 }
 
@@ -85,7 +84,7 @@ void keepBestPriced(std::vector<Option>& options, const Choice& choice) {
   const auto worthOf = [&](const Option& option) -> std::optional<double> {
     double worth = 0;
     for (std::size_t i = 0; i < podPrices.size(); ++i) {
-      const std::int64_t pods = totalOf(option.packing.shares[i]);
+      const std::int64_t pods = option.pods[i];
       if (pods > 0 && !podPrices[i]) return std::nullopt;
       worth += podPrices[i].value_or(0) * static_cast<double>(pods);
     }
@@ -122,7 +121,7 @@ void keepJudgesChoice(std::vector<Option>& options, const Choice& choice) {
     const Offer& offer = choice.offers[option.offer];
     bids.push_back(
         {offer.name, offer.fresh.node, choice.nodesOf(option), offer.pricePerHour, offer.cards});
-    for (const auto& shares : option.packing.shares) bids.back().pods.push_back(totalOf(shares));
+    bids.back().pods = option.pods;
   }
   const Award award = judge(work, bids, choice.stock->accelerators);
   choice.outbid->insert(choice.outbid->end(), award.outbid.begin(), award.outbid.end());

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "estimator/expander.h"
+#include "estimator/stock/expander.h"
 
 namespace gpuscale::estimator {
 

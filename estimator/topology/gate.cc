@@ -9,8 +9,6 @@
 namespace gpuscale::estimator {
 namespace {
 
-using Kind = Rule::Kind;
-
 std::int64_t membersOn(const NodeState& fresh, SetId set) {
   std::int64_t count = 0;
   for (const Resident& resident : fresh.residents)
@@ -41,7 +39,7 @@ Gate::Gate(const Site& site, const Shape& shape) : site_(&site), shape_(&shape) 
   for (const Rule& rule : shape.ties.rules) {
     // Copies of a template all have its hostname, so that label is not read.
     Tally& tally = tallies_.emplace_back(Tally{&rule, rule.topologyKey == kube::kHostnameLabel});
-    for (NodeId id = 0; rule.kind == Kind::kSpread && id < site.size(); ++id) {
+    for (NodeId id = 0; rule.kind == Rule::Kind::kSpread && id < site.size(); ++id) {
       if (const kube::Node* node = site.nodeAt(id)) enroll(tally, id, *node);
     }
     site.forEachMember(rule.set, [&](NodeId id, std::int64_t count) { add(tally, id, count); });
@@ -70,9 +68,9 @@ std::string Gate::whyNotOnNew(const NodeState& fresh) const {
     if (!view.hasKey) return fmt::format("{}: a node has no such label", rule.name);
     const std::string where =
         tally.isPerNode ? "a new node" : std::string(fresh.node->meta.labels.get(rule.topologyKey));
-    if (rule.kind != Kind::kSpread) {
+    if (rule.kind != Rule::Kind::kSpread) {
       return fmt::format("{}: {} has {} such pod", rule.name, where,
-                         rule.kind == Kind::kJoin ? "no" : "one");
+                         rule.kind == Rule::Kind::kJoin ? "no" : "one");
     }
     const bool lacksDomains = tally.eligibleDomains < rule.minDomains;
     return fmt::format("{}: {} has {} and {}, and maxSkew is {}", rule.name, where, view.count,
@@ -92,7 +90,7 @@ void Gate::addPods(NodeId node, std::int64_t count) {
 
 void Gate::addNode(NodeId node, const NodeState& fresh) {
   for (Tally& tally : tallies_) {
-    if (tally.rule->kind == Kind::kSpread) enroll(tally, node, *fresh.node);
+    if (tally.rule->kind == Rule::Kind::kSpread) enroll(tally, node, *fresh.node);
     if (const std::int64_t count = membersOn(fresh, tally.rule->set); count > 0)
       add(tally, node, count);
   }
@@ -111,7 +109,7 @@ std::int64_t Gate::floor() const {
 bool Gate::isEligible(const Rule& rule, const kube::Node& node) const {
   const kube::PodSpec& spec = *shape_->spec;
   const auto hasKey = [&](const Rule& other) {
-    return other.kind != Kind::kSpread || other.topologyKey == kube::kHostnameLabel ||
+    return other.kind != Rule::Kind::kSpread || other.topologyKey == kube::kHostnameLabel ||
            node.meta.labels.contains(other.topologyKey);
   };
   return std::ranges::all_of(shape_->ties.rules, hasKey) &&
@@ -133,7 +131,7 @@ void Gate::enroll(Tally& tally, NodeId id, const kube::Node& node) const {
 }
 
 void Gate::add(Tally& tally, NodeId node, std::int64_t count) const {
-  const bool isSpread = tally.rule->kind == Kind::kSpread;
+  const bool isSpread = tally.rule->kind == Rule::Kind::kSpread;
   const kube::Node* object = site_->nodeAt(node);
   if (object == nullptr ||
       (isSpread && (node >= tally.isEligible.size() || !tally.isEligible[node])))
@@ -175,10 +173,10 @@ std::int64_t Gate::allowanceIn(const Tally& tally, const View& view) {
   const Rule& rule = *tally.rule;
   const std::int64_t count = view.count + view.arriving;
   if (!view.hasKey) return rule.needsKey ? 0 : kNoLimit;
-  if (rule.kind == Kind::kJoin)
+  if (rule.kind == Rule::Kind::kJoin)
     return count > 0 || (tally.total == 0 && rule.isMember) ? kNoLimit : 0;
-  if (rule.kind == Kind::kAvoid && count > 0) return 0;
-  if (rule.kind == Kind::kAvoid) return rule.isMember ? 1 : kNoLimit;
+  if (rule.kind == Rule::Kind::kAvoid && count > 0) return 0;
+  if (rule.kind == Rule::Kind::kAvoid) return rule.isMember ? 1 : kNoLimit;
 
   // The emptiest of the other domains. While there are too few, one of them counts as empty.
   auto emptiest = tally.histogram.begin();

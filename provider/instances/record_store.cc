@@ -8,7 +8,6 @@ namespace gpuscale::provider {
 
 using kwok::Done;
 using kwok::Status;
-using Code = Status::Code;
 
 constexpr int kTries = 3;
 
@@ -37,14 +36,14 @@ void RecordStore::read(Done done) {
   const auto take = [this, done = std::move(done)](const Status& status,
                                                    const kube::ObjectPtr& found) {
     if (!status.ok()) {
-      if (status.code == Code::kNotFound) stored_ = nullptr;
+      if (status.code == Status::Code::kNotFound) stored_ = nullptr;
       done(status.ignoringNotFound());
     } else if (auto record = Record::decode(kube::as<kube::ConfigMap>(found)->data)) {
       stored_ = found;
       record_ = *std::move(record);
       done({});
     } else {
-      done({Code::kUnavailable,
+      done({Status::Code::kUnavailable,
             fmt::format("ConfigMap {} is damaged, or was written by a later gpuscale; delete it to "
                         "start from the group's nodes",
                         key_.toString())});
@@ -86,8 +85,9 @@ void RecordStore::commitBatch(int triesLeft) {
   write(draft, [this, triesLeft](const Status& status) {
     if (status.ok() && draft_) record_ = *draft_;
     // Someone else wrote or deleted it, or an earlier write took effect though it seemed to fail.
-    const bool isStale = status.code == Code::kConflict || status.code == Code::kAlreadyExists ||
-                         status.code == Code::kNotFound;
+    const bool isStale = status.code == Status::Code::kConflict ||
+                         status.code == Status::Code::kAlreadyExists ||
+                         status.code == Status::Code::kNotFound;
     if (!isStale || triesLeft == 1) {
       finishBatch(status);
       return;
@@ -106,9 +106,9 @@ void RecordStore::commitBatch(int triesLeft) {
 void RecordStore::finishBatch(const Status& status) {
   draft_.reset();
   // Whatever went wrong with the write is the store's failure, not the caller's.
-  const Status stored =
-      status.ok() ? status
-                  : Status{Code::kUnavailable, "the size was not stored: " + status.message};
+  const Status stored = status.ok() ? status
+                                    : Status{Status::Code::kUnavailable,
+                                             "the size was not stored: " + status.message};
   for (const Waiting& waiting : batch_) waiting.done(waiting.status.ok() ? stored : waiting.status);
   batch_ = std::exchange(queued_, {});
   if (!batch_.empty()) commitBatch(kTries);

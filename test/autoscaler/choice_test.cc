@@ -144,12 +144,12 @@ TEST_F(Choice, NoFlagsOverfillANodeOrPassALimit) {
         {kBalance, "--balancing-label=kubernetes.io/os", fmt::format("--cores-total=0:{}", most),
          "--expander=" + expanders[seed % expanders.size()]});
     std::int64_t bought = 0;
-    for (const auto& purchase : result.purchases) {
+    for (const auto& purchase : result.bill.purchases) {
       EXPECT_LE(purchase.nodes, 4);
       bought += purchase.nodes * cores[purchase.group];
     }
     EXPECT_LE(bought, most);
-    EXPECT_EQ(result.pods - result.unplacedPods, std::min<std::int64_t>(bought, 30));
+    EXPECT_EQ(result.pods - result.unplacedPods(), std::min<std::int64_t>(bought, 30));
     std::map<std::string, std::int64_t> used;
     for (const auto& place : result.placements.value_or(decltype(result.placements)::value_type()))
       EXPECT_LE(++used[place.node], cores[place.group.value_or("")]);

@@ -80,7 +80,7 @@ TEST_F(EstimateWithDevices, ADaemonSetsClaimIsOverheadUnlessItIsAdminAccess) {
   const auto nodesBeside = [&](const std::string& more) {
     const std::string monitor = claimTemplate("m", exactly(kWholeCard + more)) +
                                 workload("DaemonSet", "m", 0, "", {fromTemplate("m")});
-    return run(monitor + users("w", 12, kWholeCard)).totalNodes;
+    return run(monitor + users("w", 12, kWholeCard)).bill.totalNodes;
   };
   EXPECT_EQ(nodesBeside(""), 4);
   EXPECT_EQ(nodesBeside(", allocationMode: All, adminAccess: true"), 3);
@@ -89,7 +89,7 @@ TEST_F(EstimateWithDevices, ADaemonSetsClaimIsOverheadUnlessItIsAdminAccess) {
 TEST_F(EstimateWithDevices, ABoundPodTakesDevicesThoughTheDumpLacksItsClaim) {
   EXPECT_EQ(run(nodeWithCards("a", "model: L4, count: 1, expose: dra") + users("w", 1, kWholeCard) +
                 pod("old", "", {"nodeName: a, " + fromTemplate("w")}))
-                .totalNodes,
+                .bill.totalNodes,
             1);
   EXPECT_THAT(warnings.all(),
               ElementsAre(HasSubstr("no allocated ResourceClaim for default/old on a")));

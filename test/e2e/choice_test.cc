@@ -54,8 +54,8 @@ class LiveChoice : public Live {
     flags.push_back("--grpc-expander-url=" + expanderAddressOf(daemon));
     flags.push_back("--grpc-expander-cert=" + certificate.path());
     const StockAutoscaler autoscaler(plane(), daemon.address(), flags);
-    EXPECT_TRUE(eventually(
-        [&] { return plane().countRunningPods() >= predicted.pods - predicted.unplacedPods; }));
+    EXPECT_TRUE(
+        eventually([&] { return plane().countRunningPods() >= predicted.bill.placedPods; }));
     const Value result = toValue(predicted);
     const provider::NodeGroups file = groupsOf(groups);
     for (const provider::NodeGroup& group : file.groups) {

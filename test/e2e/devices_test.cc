@@ -15,7 +15,7 @@ namespace {
 
 using kube::Kind;
 
-constexpr const char* kGroups = R"(
+constexpr const char* kDraGroups = R"(
 - name: whole
   maxSize: 9
   resources: {cpu: 32, memory: 128Gi}
@@ -34,7 +34,7 @@ class DraCycle : public Live {
  protected:
   std::vector<std::string> serveArguments(const std::string& listen = "127.0.0.1:0") {
     return {"--kubeconfig", plane().kubeconfig(),
-            "-g",           files().write("groups.yaml", groupFile(kGroups)),
+            "-g",           files().write("groups.yaml", groupFile(kDraGroups)),
             "--listen",     listen};
   }
 

@@ -1,4 +1,4 @@
-#include "estimator/packer.h"
+#include "estimator/stock/packer.h"
 
 #include <algorithm>
 #include <array>
@@ -36,8 +36,9 @@ class Packer : public testing::Test {
     const estimator::Packing packing = packLikeAutoscaler(snapshot_, fresh, demands, maxNodes);
     Layout layout(packing.nodes);
     for (std::size_t i = 0; i < demands.size(); ++i) {
-      for (const estimator::Share& share : packing.shares[i])
-        layout.at(share.node)[i] += share.count;
+      for (const estimator::Share& share : packing.shares[i]) {
+        for (std::int64_t k = 0; k < share.nodes; ++k) layout.at(share.node + k)[i] += share.count;
+      }
     }
     return layout;
   }

@@ -5,13 +5,13 @@ namespace {
 
 using Workloads = Play;
 
-constexpr const char* kWholeNode = "nvidia.com/gpu: 4";
+constexpr const char* kFourGpus = "nvidia.com/gpu: 4";
 
 TEST_F(Workloads, AStatefulSetBootsItsNodesOneAfterAnotherUnlessItIsParallel) {
   EXPECT_EQ(
-      at(play(kSlowT4, apply(workload("StatefulSet", "db", 3, kWholeNode))), "simulatedSeconds"),
+      at(play(kSlowT4, apply(workload("StatefulSet", "db", 3, kFourGpus))), "simulatedSeconds"),
       "450");
-  EXPECT_EQ(at(play(kSlowT4, apply(workload("StatefulSet", "db", 3, kWholeNode,
+  EXPECT_EQ(at(play(kSlowT4, apply(workload("StatefulSet", "db", 3, kFourGpus,
                                             {.workload = "podManagementPolicy: Parallel"}))),
                "simulatedSeconds"),
             "150");
@@ -19,7 +19,7 @@ TEST_F(Workloads, AStatefulSetBootsItsNodesOneAfterAnotherUnlessItIsParallel) {
 
 TEST_F(Workloads, AStatefulSetReplacesItsPodsAndShrinks) {
   const Value result =
-      play(kSlowT4, apply(workload("StatefulSet", "db", 3, kWholeNode)) +
+      play(kSlowT4, apply(workload("StatefulSet", "db", 3, kFourGpus)) +
                         apply(workload("StatefulSet", "db", 3, "nvidia.com/gpu: 3"), "at: 1h") +
                         "- {at: 2h, scale: statefulset/db, replicas: 1}\n");
   EXPECT_EQ(at(result, "pods/total"), "6");
@@ -37,7 +37,7 @@ TEST_F(Workloads, AJobRunsInWavesUntilItHasItsCompletions) {
 }
 
 TEST_F(Workloads, RepeatedRunsMayOverlapAndADeleteEndsThemAll) {
-  const std::string job = file(workload("Job", "train", 1, kWholeNode));
+  const std::string job = file(workload("Job", "train", 1, kFourGpus));
   const Value result = play(
       kSlowT4, "- {apply: " + job + ", every: 10m, times: 3}\n- {delete: " + job + ", at: 1h}\n");
   EXPECT_EQ(at(result, "groups/t4/peak"), "3");
@@ -50,7 +50,7 @@ TEST_F(Workloads, ARollingUpdateNeedsRoomForItsSurge) {
   const auto peakWith = [&](const std::string& strategy) {
     const With with{.workload = "strategy: {" + strategy + "}"};
     const Value result = play(
-        kSlowT4, apply(workload("Deployment", "web", 4, kWholeNode, with)) +
+        kSlowT4, apply(workload("Deployment", "web", 4, kFourGpus, with)) +
                      apply(workload("Deployment", "web", 4, "nvidia.com/gpu: 3", with), "at: 1h"));
     EXPECT_EQ(at(result, "pods"), R"({"total":8,"scheduled":8,"unscheduled":0,"evicted":0})")
         << strategy;

@@ -56,6 +56,17 @@ std::string node(const std::string& name, const std::string& allocatable, const 
       name, andThen(with.metadata), with.spec, allocatable);
 }
 
+std::string zonalVolume(const std::string& claim, const std::string& key,
+                        const std::string& value) {
+  return fmt::format(
+      "---\napiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {{name: {0}}}\n"
+      "spec: {{volumeName: {0}}}\n"
+      "---\napiVersion: v1\nkind: PersistentVolume\nmetadata: {{name: {0}}}\n"
+      "spec: {{nodeAffinity: {{required: {{nodeSelectorTerms: [{{matchExpressions: "
+      "[{{key: {1}, operator: In, values: [{2}]}}]}}]}}}}}}\n",
+      claim, key, value);
+}
+
 std::string budget(const std::string& app, const std::string& bound) {
   return fmt::format(
       "---\napiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: {{name: {0}}}\n"

@@ -29,6 +29,9 @@ std::string workload(const std::string& kind, const std::string& name, int count
 
 std::string node(const std::string& name, const std::string& allocatable, const With& with = {});
 
+/// A PersistentVolumeClaim, bound to a volume that only nodes with this label can reach.
+std::string zonalVolume(const std::string& claim, const std::string& key, const std::string& value);
+
 /// Covers the pods with the label app=<app>.
 std::string budget(const std::string& app, const std::string& bound);
 

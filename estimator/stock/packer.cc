@@ -1,4 +1,4 @@
-#include "estimator/packer.h"
+#include "estimator/stock/packer.h"
 
 #include <algorithm>
 #include <deque>
@@ -164,7 +164,7 @@ class TiedPacker {
 template <typename Packer>
 Packing packWith(Packer packer, std::span<const Demand> demands,
                  const std::vector<std::size_t>& order) {
-  Packing packing;
+  Packing packing{.order = order};
   packing.shares.resize(demands.size());
   for (const std::size_t index : order) packing.shares[index] = packer.pack(demands[index]);
   packing.nodes = packer.nodes();

@@ -13,6 +13,7 @@ struct Packing {
   std::int64_t nodes = 0;
   /// For each demand, where its pods went. The new nodes are numbered from 0.
   std::vector<std::vector<Share>> shares;
+  std::vector<std::size_t> order;  ///< In which the demands were packed.
 };
 
 /// cluster-autoscaler's binpacking estimator, on at most `maxNodes` copies of `fresh`.

@@ -1,6 +1,4 @@
-#include "estimator/expander.h"
-
-#include <limits>
+#include "estimator/stock/expander.h"
 
 #include "estimator/ranking.h"
 
@@ -18,7 +16,7 @@ double idleShare(const Option& option, const Choice& choice, const char* resourc
                         kube::toAmount(resource, kube::quantityOf(node.capacity, resource));
   Int128 idle = bought;
   for (std::size_t i = 0; i < choice.demands.size(); ++i) {
-    idle -= Int128{totalOf(option.packing.shares[i])} * (*choice.demands[i].shape).*request;
+    idle -= Int128{option.pods[i]} * (*choice.demands[i].shape).*request;
   }
   return bought == 0 ? 0 : static_cast<double>(idle) / static_cast<double>(bought);
 }
@@ -43,31 +41,12 @@ void keepLeastWaste(std::vector<Option>& options, const Choice& choice) {
              });
 }
 
-void keepCheapest(std::vector<Option>& options, const Choice& choice) {
-  keepLowest(options, choice, "the price per hour", [&](const Option& option) {
-    return choice.offers[option.offer].pricePerHour.value_or(
-               std::numeric_limits<double>::infinity()) *
-           static_cast<double>(choice.nodesOf(option));
-  });
-}
-
-void keepFewestGpus(std::vector<Option>& options, const Choice& choice) {
-  keepLowest(options, choice, "the number of GPUs", [&](const Option& option) {
-    return static_cast<double>(choice.offers[option.offer].cards) *
-           static_cast<double>(choice.nodesOf(option));
-  });
-}
-
-void keepFirst(std::vector<Option>& options, const Choice& choice) {
+void keepAnyOne(std::vector<Option>& options, const Choice& choice) {
+  std::swap(options.front(), options[choice.random->below(options.size())]);
   const std::string& winner = choice.offers[options.front().offer].name;
   for (; options.size() > 1; options.pop_back()) {
     choice.outbid->emplace_back(choice.offers[options.back().offer].name, "tied with " + winner);
   }
-}
-
-void keepAnyOne(std::vector<Option>& options, const Choice& choice) {
-  std::swap(options.front(), options[choice.random->below(options.size())]);
-  keepFirst(options, choice);
 }
 
 }  // namespace gpuscale::estimator

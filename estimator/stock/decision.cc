@@ -1,35 +1,16 @@
-#include "estimator/scale_up.h"
+#include "estimator/stock/decision.h"
 
 #include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "estimator/expander.h"
-#include "estimator/filters.h"
 #include "estimator/stock/balancing.h"
+#include "estimator/stock/expander.h"
 #include "estimator/stock/expanders.h"
 
 namespace gpuscale::estimator {
 namespace {
-
-struct Strategies {
-  const Snapshot* cluster;
-  decltype(&packLikeAutoscaler) packer;
-  std::vector<Expander> expanders;  ///< Each narrows the options that the one before has left.
-  Balancing balancing;
-
-  [[nodiscard]] Packing pack(const Offer& offer, std::span<const Demand> demands,
-                             std::int64_t maxNodes) const {
-    return packer(*cluster, offer.fresh, demands, maxNodes);
-  }
-};
-
-Strategies strategiesOf(const Snapshot& cluster, Policy policy, const StockOptions& stock) {
-  if (policy == Policy::kStock)
-    return {&cluster, packLikeAutoscaler, stockExpanders(stock), stock.balancing};
-  return {&cluster, packLikeAutoscaler, {keepLeastWaste, keepCheapest, keepFewestGpus, keepFirst}};
-}
 
 /// Quotas are left out: cluster-autoscaler applies them only to the option that has won.
 std::int64_t mostNodesToPack(const Peers& peers, std::span<const Offer> offers,
@@ -55,13 +36,13 @@ void settle(const Packing& packing, std::vector<Demand>& demands) {
   }
 }
 
-std::vector<Packing> packEach(const Option& chosen, std::span<const Purchase> purchases,
-                              const Choice& choice, const Strategies& strategies) {
-  if (purchases.size() == 1 && purchases.front().offer == chosen.offer) return {chosen.packing};
+std::vector<Packing> packEach(const Snapshot& cluster, std::span<const Purchase> purchases,
+                              const Choice& choice) {
   std::vector<Demand> left(choice.demands.begin(), choice.demands.end());
   std::vector<Packing> packings;
   for (const Purchase& purchase : purchases) {
-    packings.push_back(strategies.pack(choice.offers[purchase.offer], left, purchase.nodes));
+    packings.push_back(
+        packLikeAutoscaler(cluster, choice.offers[purchase.offer].fresh, left, purchase.nodes));
     settle(packings.back(), left);
   }
   return packings;
@@ -87,51 +68,41 @@ void explainBalancing(const Peers& peers, std::span<const Offer> offers, Decisio
 }  // namespace
 
 Decision decideScaleUp(const Snapshot& cluster, std::span<const Demand> demands,
-                       std::span<const Offer> offers, const Limits& limits, Policy policy,
+                       std::span<const Offer> offers, const Limits& limits,
                        const StockOptions& stock, Random& random) {
-  const Strategies strategies = strategiesOf(cluster, policy, stock);
   std::vector<Option> options;
   std::vector<Peers> peers(offers.size());
+  Packing last;  // Only this one is kept, as all of them together could be very large.
   for (std::size_t i = 0; i < offers.size(); ++i) {
     if (roomFor(offers[i], limits) == 0) continue;
-    peers[i] = findPeers(i, offers, demands, limits, strategies.balancing);
-    Packing packing =
-        strategies.pack(offers[i], demands, mostNodesToPack(peers[i], offers, limits));
-    if (packing.nodes > 0) options.push_back({i, std::move(packing)});
+    peers[i] = findPeers(i, offers, demands, limits, stock.balancing);
+    Packing packing = packLikeAutoscaler(cluster, offers[i].fresh, demands,
+                                         mostNodesToPack(peers[i], offers, limits));
+    if (packing.nodes == 0) continue;
+    Option& option = options.emplace_back(Option{i, packing.nodes});
+    for (const std::vector<Share>& shares : packing.shares) option.pods.push_back(totalOf(shares));
+    last = std::move(packing);
   }
   Decision decision;
   if (options.empty()) return decision;
+  const std::size_t lastOffer = options.back().offer;
   const Choice choice{demands, offers, &stock, &random, &decision.outbid};
   // The first expander sees even a lone option, and may drop it.
-  for (const Expander expander : strategies.expanders) {
+  for (const Expander expander : stockExpanders(stock)) {
     expander(options, choice);
     if (options.size() <= 1) break;
   }
   if (options.empty()) return decision;
 
-  Option& chosen = decision.chosen.emplace(std::move(options.front()));
+  const Option& chosen = options.front();
   decision.purchases = balance(choice.nodesOf(chosen), peers[chosen.offer].offers, offers, limits);
-  std::int64_t bought = 0;
-  for (const Purchase& purchase : decision.purchases) bought += purchase.nodes;
-  if (bought < chosen.packing.nodes)
-    chosen.packing = strategies.pack(offers[chosen.offer], demands, bought);
-  decision.packings = packEach(chosen, decision.purchases, choice, strategies);
+  if (decision.purchases == std::vector<Purchase>{{lastOffer, last.nodes}}) {
+    decision.packings.push_back(std::move(last));
+  } else {
+    decision.packings = packEach(cluster, decision.purchases, choice);
+  }
   explainBalancing(peers[chosen.offer], offers, decision);
   return decision;
-}
-
-Reasons explainRefusal(const Demand& pods, std::span<const Offer> offers, const Limits& limits,
-                       const ResourceTable& resources, const Reasons& vetoed) {
-  Reasons reasons;
-  for (const Offer& offer : offers) {
-    std::string reason = whyNot(offer.fresh, *pods.shape, resources);
-    if (reason.empty()) reason = pods.obstacle;
-    if (reason.empty()) reason = whyClosed(offer, limits);
-    const auto veto = std::ranges::find(vetoed, offer.name, &Reasons::value_type::first);
-    if (reason.empty() && veto != vetoed.end()) reason = veto->second;
-    if (!reason.empty()) reasons.emplace_back(offer.name, std::move(reason));
-  }
-  return reasons;
 }
 
 }  // namespace gpuscale::estimator

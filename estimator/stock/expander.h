@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "estimator/scale_up.h"
+#include "estimator/stock/decision.h"
 
 namespace gpuscale::estimator {
 
@@ -21,7 +21,7 @@ struct Choice {
   /// The node count that an expander is told of. For a zero-or-max group that is its maxSize.
   [[nodiscard]] std::int64_t nodesOf(const Option& option) const {
     const Offer& offer = offers[option.offer];
-    return offer.zeroOrMax ? offer.maxSize : option.packing.nodes;
+    return offer.zeroOrMax ? offer.maxSize : option.nodes;
   }
 };
 
@@ -40,13 +40,6 @@ void keepHighest(std::vector<Option>& options, const Choice& choice, std::string
 /// cluster-autoscaler's default: the lowest sum of the idle share of cpu and that of memory, over
 /// the capacity of the new nodes. It is blind to GPUs and prices.
 void keepLeastWaste(std::vector<Option>& options, const Choice& choice);
-
-/// The lowest price for the new nodes. A group with no price comes last.
-void keepCheapest(std::vector<Option>& options, const Choice& choice);
-
-void keepFewestGpus(std::vector<Option>& options, const Choice& choice);
-
-void keepFirst(std::vector<Option>& options, const Choice& choice);
 
 /// How cluster-autoscaler breaks a tie.
 void keepAnyOne(std::vector<Option>& options, const Choice& choice);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "estimator/best/draft.h"
+#include "estimator/best/effort.h"
+
+namespace gpuscale::estimator::best {
+
+/// Moves each pattern that is on new nodes to the cheapest kind that holds it.
+void downsize(Draft& draft);
+
+/// Makes a whole draft cheaper by trades: a few nodes are given up for none or for cheaper ones,
+/// and their pods are squeezed in. No trade is tried that would bring the cost below `floor`.
+void trade(Draft& draft, double floor, std::span<const double> values, Effort& effort);
+
+}  // namespace gpuscale::estimator::best
