@@ -47,7 +47,7 @@ class World {
         workloads_(clock_, cluster_),
         daemonSets_(clock_, cluster_),
         volcanoJobs_(clock_, cluster_),
-        volcanoQueue_(clock_, cluster_, {}),
+        volcanoQueue_(clock_, cluster_, scenario.schedulers.named(kube::kVolcanoScheduler).enqueue),
         volumes_(cluster_),
         budgets_(clock_, cluster_),
         scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler"), scenario.schedulers),

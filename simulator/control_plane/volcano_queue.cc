@@ -42,29 +42,23 @@ kube::Key gangKeyOf(const kube::Pod& pod) {
 
 }  // namespace
 
-VolcanoQueue::VolcanoQueue(kwok::Clock& clock, kwok::MemoryCluster& cluster, EnqueueRules rules)
+VolcanoQueue::VolcanoQueue(kwok::Clock& clock, kwok::MemoryCluster& cluster,
+                           scheduler::EnqueuePolicy rules)
     : clock_(&clock), cluster_(&cluster), rules_(rules), timer_(clock, [this] { run(); }) {
   kwok::watch<kube::PodGroup>(cluster, Kind::kPodGroup, lifetime_,
                               std::bind_front(&VolcanoQueue::onGroup, this));
 }
 
 std::string VolcanoQueue::explain(const kube::Pod& pod) const {
-  const kube::Key key = gangKeyOf(pod);
-  if (key.name.empty()) return "";
-  const auto found = gangs_.find(key);
-  if (found == gangs_.end() || !found->second.group)
-    return fmt::format("its PodGroup {} does not exist", key.name);
+  const auto found = gangs_.find(gangKeyOf(pod));
+  if (found == gangs_.end()) return "";
   const Gang& gang = found->second;
-  if (gang.group->isHeld()) {
-    return fmt::format("its PodGroup is held in Pending{}; {}",
-                       kube::volcanoJobOf(*gang.group)
-                           ? ", so the Job has no pods that cluster-autoscaler could see"
-                           : "",
-                       whyHeld(gang.minimum));
-  }
-  const std::int64_t quorum = gang.group->quorum.pods;
-  if (quorum <= 1 || gang.bound >= quorum) return "";
-  return fmt::format("{} pods of its gang must start together", quorum - gang.bound);
+  if (!gang.group || !gang.group->isHeld()) return "";
+  return fmt::format("its PodGroup is held in Pending{}; {}",
+                     kube::volcanoJobOf(*gang.group)
+                         ? ", so the Job has no pods that cluster-autoscaler could see"
+                         : "",
+                     whyHeld(gang.minimum));
 }
 
 void VolcanoQueue::onGroup(const kube::PodGroupPtr& before, const kube::PodGroupPtr& after) {

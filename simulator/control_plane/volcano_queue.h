@@ -3,21 +3,15 @@
 #include <compare>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 
 #include "kube/node.h"
 #include "kube/volcano.h"
 #include "kwok/cluster/memory_cluster.h"
+#include "scheduler/profile.h"
 
 namespace gpuscale::simulator {
-
-/// The plugins that have a say in Volcano's `enqueue` action. With neither, nothing is held.
-struct EnqueueRules {
-  std::optional<double> overcommitFactor = 1.2;
-  bool proportion = true;
-};
 
 /// The stand-in for Volcano's `enqueue` action, with one queue that has no quota. It moves a
 /// PodGroup from Pending to Inqueue once the cluster's totals cover its `minResources`, and on to
@@ -28,9 +22,9 @@ struct EnqueueRules {
 /// - `proportion`: the minimums of all admitted groups must be within the total.
 class VolcanoQueue {
  public:
-  VolcanoQueue(kwok::Clock& clock, kwok::MemoryCluster& cluster, EnqueueRules rules);
+  VolcanoQueue(kwok::Clock& clock, kwok::MemoryCluster& cluster, scheduler::EnqueuePolicy rules);
 
-  /// What its PodGroup has to do with a pod's waiting. Empty if nothing.
+  /// Why a pod's PodGroup is held. Empty if it is not.
   [[nodiscard]] std::string explain(const kube::Pod& pod) const;
 
  private:
@@ -75,7 +69,7 @@ class VolcanoQueue {
 
   kwok::Clock* clock_;
   kwok::MemoryCluster* cluster_;
-  EnqueueRules rules_;
+  scheduler::EnqueuePolicy rules_;
   bool isWatching_ = false;
   Sums total_;  // Of the ready nodes.
   Claims claims_;

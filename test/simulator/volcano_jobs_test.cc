@@ -40,6 +40,25 @@ TEST_F(VolcanoJobs, UnderStockAHeldJobHasNoPodsToBuyNodesFor) {
                     HasSubstr("nvidia.com/gpu: needs 8, and the plugin proportion leaves 0 of")));
 }
 
+TEST_F(VolcanoJobs, WithoutTheEnqueueActionNothingIsHeld) {
+  const Value result = play(
+      kSlowT4, apply(workers("train", 2)),
+      "schedulers: {volcano: " +
+          file("actions: allocate\ntiers: [{plugins: [{name: gang}, {name: proportion}]}]") + "}");
+  EXPECT_EQ(at(result, "pods/scheduled"), "2");
+  EXPECT_EQ(at(result, "groups/t4/peak"), "2");
+}
+
+TEST_F(VolcanoJobs, ThePodsOfAHeldGroupWaitThoughTheyWouldFit) {
+  const auto startedAsking = [&](const std::string& gpus) {
+    return at(play(fixed(1), apply(podGroup("g", "minResources: {nvidia.com/gpu: " + gpus + "}") +
+                                   pod("p", kOneGpu, {kByVolcano, memberOf("g")}))),
+              "pods/scheduled");
+  };
+  EXPECT_EQ(startedAsking("4"), "1");
+  EXPECT_EQ(startedAsking("5"), "0");
+}
+
 TEST_F(VolcanoJobs, PodsBeyondTheQuorumAreSeenByTheAutoscaler) {
   const Value result = play(
       "{name: t4, minSize: 1, maxSize: 9, resources: {cpu: 8, memory: 32Gi}, gpu: {model: T4, "
