@@ -37,6 +37,21 @@ TEST_F(LiveNodes, ADeploymentRunsOnVolcanosResourcesUntilTheyAreUsedUp) {
   EXPECT_TRUE(eventually([&] { return plane().countRunningPods() == 0; }));
 }
 
+TEST_F(LiveNodes, TheDaemonWinsBackVgpusThatVolcanoHasGivenUp) {
+  const Daemon daemon({"--kubeconfig", plane().kubeconfig()});
+  gpuscale({"nodes", "create", "-n", "1", "-c", "4", "-m", "8Gi", "-e",
+            "volcano.sh/vgpu-number=10,volcano.sh/vgpu-memory=1000,volcano.sh/vgpu-cores=100",
+            "--kubeconfig", plane().kubeconfig()});
+  plane().request(
+      "PATCH", "/api/v1/nodes/gpuscale-node-0",
+      R"({"metadata": {"annotations": {"volcano.sh/node-vgpu-handshake": "Deleted_"}}})",
+      "Content-Type: application/merge-patch+json");
+  EXPECT_TRUE(eventually([&] {
+    const kube::NodePtr made = plane().list<kube::Node>(Kind::kNode).at(0);
+    return made->meta.annotations.get("volcano.sh/node-vgpu-handshake").starts_with("Reported");
+  }));
+}
+
 TEST_F(LiveNodes, TheRealJobControllerSeesPodsSucceed) {
   const Daemon daemon({"--kubeconfig", plane().kubeconfig()});
   createTenNodes(plane());
