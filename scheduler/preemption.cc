@@ -163,6 +163,7 @@ std::vector<Decision> Preemption::makeRoom(Gang& gang) {
   }
   const Shape& lowest = *batches.rbegin()->second.shape;
   Pods pods = eligible(lowerPods(lowest.priority, nodes), *lowest.spec);
+  std::erase_if(pods, [&](const PodPtr& pod) { return gangs_->of(*pod) == &gang; });
   putProtectedFirst(pods);
 
   // The last trial that succeeds is made with just the victims absent.

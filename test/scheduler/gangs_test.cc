@@ -112,6 +112,14 @@ TEST(Gangs, OnePreemptsForItsWholeQuorumOrNotAtAll) {
               AllOf(SizeIs(4), Each(EndsWith("@"))));
 }
 
+TEST(Gangs, OneDoesNotPreemptItsOwnPods) {
+  EXPECT_THAT(
+      Stage().apply(node("a", kGpuNode) + podGroup("g", 2) +
+                    members("g", 1, {.task = "low", .spec = "nodeName: a"}) +
+                    members("g", 1, {.limits = "nvidia.com/gpu: 4", .spec = "priority: 5"})),
+      ElementsAre("g0@"));
+}
+
 TEST(Gangs, VolcanoPreemptsOnlyAboveAMinimum) {
   Stage stage(volcanoConfig("", "allocate, preempt"));
   stage.apply(node("a", kGpuNode) + podGroup("g", 3) + members("g", 4));
