@@ -69,14 +69,14 @@ class Inquiry {
   [[nodiscard]] std::string whyNoCards(const estimator::CardRoom& cards) const {
     const gpu::CardAsk& ask = *shape_->cards;
     if (cards.emptied().capacityFor(ask, 1) == 0) return cards.whyNot(ask);
-    std::vector<std::int64_t> free;
+    std::int64_t mostFree = 0;
     for (std::size_t card = 0; card < cards.use().size(); ++card)
-      free.push_back(cards.hardware().cards[card].memory - cards.use()[card].memory);
+      mostFree = std::max(mostFree, cards.hardware().cards[card].memory - cards.use()[card].memory);
     const gpu::CardShare& share = ask.shares.front();
     return fmt::format("too few cards have room: needs {} with {} memory{}, the emptiest has {}",
                        counted(share.cards, "card"), share.memoryOn(cards.hardware().cards.front()),
                        share.cores > 0 ? fmt::format(" and {}% of the cores", share.cores) : "",
-                       std::ranges::max(free));
+                       mostFree);
   }
 
   const estimator::Snapshot* snapshot_;

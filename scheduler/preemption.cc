@@ -139,7 +139,7 @@ std::vector<Decision> Preemption::makeRoom(const PodPtr& pod, const estimator::S
   Filter filter(*context_, *shape);
   std::vector<Candidate> candidates;
   bool keepsBudgets = false;
-  for (std::size_t i = 0; i < places && !(keepsBudgets && std::ssize(candidates) >= enough); ++i) {
+  for (std::size_t i = 0; i < places && (!keepsBudgets || std::ssize(candidates) < enough); ++i) {
     std::optional<Candidate> candidate = candidateOn((offset + i) % places, *shape, filter);
     if (!candidate) continue;
     keepsBudgets = keepsBudgets || candidate->brokenBudgets == 0;

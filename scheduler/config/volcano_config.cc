@@ -96,7 +96,7 @@ class TierReader {
     const std::string name = plugin["name"].string();
     if (!names_.insert(name).second)
       plugin["name"].fail(fmt::format("expected each plugin once, got {} again", quote(name)));
-    const auto found = std::ranges::find(kPlugins, name, &Plugin::name);
+    const auto* const found = std::ranges::find(kPlugins, name, &Plugin::name);
     if (found == kPlugins.end()) return warnOfUnknown(plugin["name"]);
     plugin.warnOfKeysOtherThan({"name", "arguments", "enableNodeOrder", "enablePreemptable"});
     const std::size_t scorers = profile_->scorers.size();

@@ -26,13 +26,14 @@ std::string sharing(const std::string& name, const std::string& card, const std:
 std::vector<std::string> firstPlacements(const simulator::Scenario& scenario) {
   kwok::VirtualClock clock;
   kwok::MemoryCluster cluster(clock);
-  simulator::WorkloadController workloads(clock, cluster);
-  simulator::Scheduling scheduling(clock, cluster, Random(scenario.seed), scenario.schedulers);
+  const auto workloads = std::make_unique<simulator::WorkloadController>(clock, cluster);
+  const auto scheduling = std::make_unique<simulator::Scheduling>(
+      clock, cluster, Random(scenario.seed), scenario.schedulers);
   for (const provider::NodeGroup& group : scenario.groups.groups) {
     for (std::int64_t number = 0; number < group.minSize; ++number)
       cluster.create(group.makeNode(number, {.kwokTaint = false}, clock.now()), kwok::ignoreReply);
   }
-  simulator::Player player(clock, cluster, scenario);
+  const auto player = std::make_unique<simulator::Player>(clock, cluster, scenario);
   clock.runFor(1s);
   std::map<std::string, std::string> byNode;
   cluster.list(kube::Kind::kPod, [&](const kwok::Status& /*status*/, const auto& pods) {
