@@ -1,5 +1,6 @@
 #include "scheduler/profile.h"
 
+#include "kube/volcano.h"
 #include "scheduler/scoring/kube_scorers.h"
 #include "scheduler/scoring/volcano_scorers.h"
 
@@ -17,10 +18,10 @@ Profiles::Profiles() {
                                           {balancedAllocation({kube::kCpu, kube::kMemory})},
                                           {taintToleration, kTaintTolerationWeight},
                                           {nodeAffinity, kNodeAffinityWeight}}});
-  set(kVolcanoName, {.scorers = nodeOrder({}),
-                     .preemption = {.isOn = false},
-                     .enqueue = {EnqueuePolicy::kDefaultFactor, true},
-                     .isVolcano = true});
+  set(kube::kVolcanoScheduler, {.scorers = nodeOrder({}),
+                                .preemption = {.isOn = false},
+                                .enqueue = {EnqueuePolicy::kDefaultFactor, true},
+                                .isVolcano = true});
 }
 
 void Profiles::set(const std::string& name, Profile profile) {

@@ -71,7 +71,6 @@ struct Profile {
 };
 
 inline constexpr const char* kDefaultSchedulerName = "default-scheduler";
-inline constexpr const char* kVolcanoName = "volcano";
 
 /// The schedulers of a cluster, by `schedulerName`.
 class Profiles {

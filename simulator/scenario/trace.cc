@@ -10,6 +10,7 @@
 #include "base/document/text_file.h"
 #include "base/integers.h"
 #include "base/text.h"
+#include "kube/volcano.h"
 #include "scheduler/profile.h"
 
 namespace gpuscale::simulator {
@@ -121,7 +122,7 @@ TraceTarget traceTargetFor(const provider::NodeGroups& groups, const Field& trac
     const std::optional<gpu::SharedCards> shared = gpu::sharedCardsOf(*group.makeTemplate({}));
     if (shared && shared->isVgpu) {
       target.sharedCards.push_back(shared->cards.front());
-      target.schedulerName = scheduler::kVolcanoName;
+      target.schedulerName = kube::kVolcanoScheduler;
     } else if (groups.cardsOf(group) > 0) {
       others.push_back(group.name);
     }
