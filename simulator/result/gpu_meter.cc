@@ -102,11 +102,12 @@ void GpuMeter::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
 
 void GpuMeter::onClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after) {
   double cards = 0;
-  if (after && after->allocation) {
-    for (const kube::AllocatedDevice& device : after->allocation->devices)
+  const kube::ResourceClaim& claim = after ? *after : *before;
+  if (after && claim.allocation) {
+    for (const kube::AllocatedDevice& device : claim.allocation->devices)
       cards += cardsHeldBy(device);
   }
-  account(kube::idOf(after ? *after : *before), cards, allocated_);
+  account(kube::idOf(claim), cards, allocated_);
 }
 
 const provider::NodeGroup* GpuMeter::groupOf(const kube::Node& node) const {
