@@ -40,6 +40,14 @@ TEST_F(VolcanoJobs, UnderStockAHeldJobHasNoPodsToBuyNodesFor) {
                     HasSubstr("nvidia.com/gpu: needs 8, and the plugin proportion leaves 0 of")));
 }
 
+TEST_F(VolcanoJobs, UnderBestAHeldJobGetsItsNodesAndGivesThemBack) {
+  const Value result =
+      play(kSlowT4, apply(workers("train", 2), "runFor: 1h"), "autoscaler: {policy: best}");
+  EXPECT_EQ(at(result, "pods"), R"({"total":2,"scheduled":2,"unscheduled":0,"evicted":0})");
+  EXPECT_EQ(at(result, "groups/t4/peak"), "2");
+  EXPECT_EQ(at(result, "groups/t4/final"), "0");
+}
+
 TEST_F(VolcanoJobs, WithoutTheEnqueueActionNothingIsHeld) {
   const Value result = play(
       kSlowT4, apply(workers("train", 2)),
