@@ -7,6 +7,7 @@ gpuscale_library(estimator
     best/dive.cc
     best/draft.cc
     best/entangled.cc
+    best/exact_fills.cc
     best/greedy.cc
     best/knapsack.cc
     best/master.cc

@@ -35,18 +35,16 @@ class Diver {
 
   Master& master() { return master_; }
 
-  enum class End : std::uint8_t { kSettled, kCutShort, kFailed };
-
-  /// Adds patterns until the cost has stood still for `patience` rounds.
-  End relax(int patience, Effort& effort) {
+  /// Adds patterns until the cost has stood still for `patience` rounds. False if there is no
+  /// answer.
+  bool relax(int patience, Effort& effort) {
     double cost = std::numeric_limits<double>::infinity();
     for (int idle = 0;;) {
-      if (!master_.solve(effort)) return End::kFailed;
+      if (!master_.solve(effort)) return false;
       idle = master_.cost() < cost * (1 - 2e-5) ? 0 : idle + 1;
       if (idle == 0) cost = master_.cost();
-      if (idle >= patience) return End::kSettled;
-      if (effort.isSpent()) return End::kCutShort;
-      if (!findPatterns(effort) && hasSeenAll_) return End::kSettled;
+      if (idle >= patience || effort.isSpent() || (!findPatterns(effort) && hasSeenAll_))
+        return true;
     }
   }
 
@@ -110,7 +108,8 @@ class Diver {
 
 }  // namespace
 
-std::optional<Dive> dive(const Draft& empty, const Draft& start, Effort& effort) {
+std::optional<Dive> dive(const Draft& empty, const Draft& start, std::span<const Batch> known,
+                         Effort& effort) {
   const auto isWanted = [](std::int64_t count) { return count > 0; };
   if (std::ranges::count_if(empty.left(), isWanted) > kMaxDemands || effort.isSpent())
     return std::nullopt;
@@ -120,17 +119,14 @@ std::optional<Dive> dive(const Draft& empty, const Draft& start, Effort& effort)
     if (std::ranges::count(kinds, batch.kind) == 0) result.draft.add(batch);
   }
   Diver diver(result.draft, kinds);
-  for (const Batch& batch : start.batches()) diver.master().add(batch.kind, batch.pattern);
+  for (const Batch& batch : known) diver.master().add(batch.kind, batch.pattern);
 
   Effort atRoot = effort.part(0.7);
-  const Diver::End end = diver.relax(4, atRoot);
-  result.hasSettled = end == Diver::End::kSettled;
-  if (end == Diver::End::kFailed && !diver.master().solve(effort)) return std::nullopt;
-  result.relaxedCost = diver.master().cost();
+  if (!diver.relax(4, atRoot) && !diver.master().solve(effort)) return std::nullopt;
   result.values = diver.master().values();
   while (diver.fix() && !result.draft.isWhole() && !effort.isSpent()) {
     Effort next = effort.part(0.2);
-    if (diver.relax(1, next) == Diver::End::kFailed) break;
+    if (!diver.relax(1, next)) break;
   }
   return result;
 }

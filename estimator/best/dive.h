@@ -9,17 +9,18 @@
 namespace gpuscale::estimator::best {
 
 struct Dive {
-  Draft draft;                 ///< The last few pods may be left to place.
-  double relaxedCost = 0;      ///< With fractions of nodes, and the patterns that were found.
-  bool hasSettled = false;     ///< The search ran out of patterns to lower that, not out of effort.
-  std::vector<double> values;  ///< What a pod of each demand adds to that cost.
+  Draft draft;  ///< The last few pods may be left to place.
+  std::vector<double>
+      values;  ///< What a pod of each demand adds to the cost, with fractions of nodes.
 };
 
-/// Column generation, from the patterns of `start`. The linear program prices the pods, a knapsack
+/// Column generation, from `known` patterns. The linear program prices the pods, a knapsack
 /// finds patterns that are worth more than their node, and so on in turn. Then the patterns that
-/// are used most are fixed, and the rest is solved again. `empty` has nothing placed.
+/// are used most are fixed, and the rest is solved again. `empty` has nothing placed. Nodes of
+/// rare kinds are left as they are in `start`.
 ///
 /// Empty if the problem is too large for it.
-std::optional<Dive> dive(const Draft& empty, const Draft& start, Effort& effort);
+std::optional<Dive> dive(const Draft& empty, const Draft& start, std::span<const Batch> known,
+                         Effort& effort);
 
 }  // namespace gpuscale::estimator::best

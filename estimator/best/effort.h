@@ -11,11 +11,14 @@ class Effort {
  public:
   explicit Effort(std::int64_t steps) : left_(steps) {}
 
-  /// A share of what is left. What it spends is spent here too.
-  [[nodiscard]] Effort part(double share) {
-    Effort part(static_cast<std::int64_t>(static_cast<double>(left()) * share));
+  /// Some of what is left. What it spends is spent here too.
+  [[nodiscard]] Effort upTo(std::int64_t steps) {
+    Effort part(std::min(steps, left()));
     part.whole_ = this;
     return part;
+  }
+  [[nodiscard]] Effort part(double share) {
+    return upTo(static_cast<std::int64_t>(static_cast<double>(left()) * share));
   }
 
   void spend(std::int64_t steps) {

@@ -13,7 +13,7 @@ constexpr std::size_t kKindsTried = 6;
 
 class Greedy {
  public:
-  Greedy(Draft& draft, std::span<const double> values, Effort& effort)
+  Greedy(Draft& draft, std::span<const double> values, std::int64_t steps, Effort& effort)
       : draft_(&draft), model_(&draft.model()), values_(values), knapsack_(*model_, effort) {
     std::vector<std::int64_t> choices(values.size());
     for (const NodeKind& kind : model_->kinds) {
@@ -25,8 +25,9 @@ class Greedy {
     std::ranges::sort(order_, {}, [&](std::size_t i) {
       return std::tuple(draft.owedOf(i) == 0, choices[i], -values[i], i);
     });
-    const auto searches = std::ssize(order_) * std::ssize(model_->kinds);
-    steps_ = std::clamp<std::int64_t>(effort.left() / (searches + 1), 0, 2000);
+    const auto searches =
+        std::ssize(order_) * std::min<std::int64_t>(std::ssize(model_->kinds), kKindsTried);
+    steps_ = std::clamp<std::int64_t>(effort.left() / (searches + 1), 0, steps);
   }
 
   void run() {
@@ -86,8 +87,9 @@ class Greedy {
 
 }  // namespace
 
-void fillHardestFirst(Draft& draft, std::span<const double> values, Effort& effort) {
-  Greedy(draft, values, effort).run();
+void fillHardestFirst(Draft& draft, std::span<const double> values, std::int64_t steps,
+                      Effort& effort) {
+  Greedy(draft, values, steps, effort).run();
 }
 
 void fillMostPods(Draft& draft, std::span<const double> values, Effort& effort) {

@@ -15,8 +15,7 @@ constexpr std::size_t kKindsToGiveUp = 4;
 constexpr std::size_t kKindsToTake = 6;
 constexpr std::size_t kNodesInATrade = 3;
 constexpr std::size_t kTradesTried = 24;
-/// Closer to the floor than this, a large plan is not worth more searching.
-constexpr double kCloseEnough = 1.0025;
+constexpr std::int64_t kStepsOfOneRound = 60'000'000;
 
 using Kinds = std::vector<std::size_t>;
 
@@ -194,8 +193,11 @@ void downsize(Draft& draft) {
 }
 
 void trade(Draft& draft, double floor, std::span<const double> values, Effort& effort) {
-  while (draft.cost() > floor * kCloseEnough && tradeOnce(draft, floor, values, effort))
+  while (draft.cost() > floor * kCloseEnough) {
+    Effort round = effort.upTo(kStepsOfOneRound);
+    if (!tradeOnce(draft, floor, values, round)) return;
     downsize(draft);
+  }
 }
 
 }  // namespace gpuscale::estimator::best

@@ -7,6 +7,9 @@
 
 namespace gpuscale::estimator::best {
 
+/// A plan whose cost is within this factor of its floor is not worth more searching.
+inline constexpr double kCloseEnough = 1.005;
+
 /// Moves each pattern that is on new nodes to the cheapest kind that holds it.
 void downsize(Draft& draft);
 
