@@ -47,6 +47,7 @@ gpuscale_library(estimator
     topology/census.cc
     topology/gate.cc
     topology/volume_book.cc
+    trim.cc
     waves.cc
   USES cel gpu
   PUBLIC absl::inlined_vector

@@ -5,42 +5,10 @@
 
 #include "estimator/buyer.h"
 #include "estimator/tariff.h"
+#include "estimator/trim.h"
 
 namespace gpuscale::estimator {
 namespace {
-
-std::vector<std::int64_t> placedBy(const Plan& plan) {
-  std::vector<std::int64_t> placed(plan.fates.size());
-  std::ranges::transform(plan.fates, placed.begin(), &Fate::placed);
-  return placed;
-}
-
-Seating seatingOf(const Errand& errand, const Plan& plan) {
-  std::vector<std::int64_t> pods(errand.demands.size());
-  std::ranges::transform(errand.demands, pods.begin(), &Demand::count);
-  return seat(errand.gangs, pods, placedBy(plan));
-}
-
-/// Takes pods out of the plan, the last ones first, until each demand has `pods`.
-void trimTo(const std::vector<std::int64_t>& pods, Plan& plan) {
-  for (std::size_t i = plan.placements.size(); i-- > 0;) {
-    Placement& spot = plan.placements[i];
-    std::int64_t& placed = plan.fates[spot.demand].placed;
-    const std::int64_t surplus = std::min(placed - pods[spot.demand], spot.count * spot.nodes);
-    if (surplus == 0) continue;
-    placed -= surplus;
-    plan.bill.placed -= surplus;
-    const std::int64_t kept = (spot.count * spot.nodes) - surplus;
-    spot.nodes = kept / spot.count;
-    Placement last{spot.demand,       spot.offer, spot.node + spot.nodes,
-                   kept % spot.count, 1,          spot.grants};
-    std::erase_if(last.grants, [&](const Grant& grant) { return grant.pod >= last.count; });
-    plan.placements.insert(plan.placements.begin() + static_cast<std::ptrdiff_t>(i),
-                           std::move(last));
-  }
-  std::erase_if(plan.placements,
-                [](const Placement& spot) { return spot.count * spot.nodes == 0; });
-}
 
 void setPrice(std::span<const Offer> offers, Bill& bill) {
   double total = 0;
@@ -90,25 +58,23 @@ Plan makePlan(Snapshot& cluster, const Errand& errand, Policy policy, Random& ra
               const StockOptions& stock) {
   Plan plan = planInWaves(cluster, errand, stockBuyer(random, stock));
   setPrice(errand.offers, plan.bill);
-  const Seating seating = seatingOf(errand, plan);
-  const bool areGangsWhole = seating.pods == placedBy(plan);
-  if (!areGangsWhole) trimTo(seating.pods, plan);
-  plan.isGangPlaced = seating.isSeated;
+  const bool brokeGangs = dropBrokenGangs(cluster, errand, plan);
   if (policy == Policy::kStock) return plan;
 
-  plan.ofStock = plan.bill;
+  Bill ofStock = plan.bill;
   Plan own = planWithGangsWhole(cluster, errand);
-  if (!areGangsWhole && isBetter(errand, plan, own)) {
-    Plan ofSameGangs = planWithGangsWhole(cluster, narrowed(errand, seating));
+  if (brokeGangs) dropEmptyNodes(cluster, errand, plan);
+  if (brokeGangs && isBetter(errand, plan, own)) {
+    Plan ofSameGangs = planWithGangsWhole(cluster, narrowed(errand, seatingOf(errand, plan)));
     if (isBetter(errand, ofSameGangs, own)) own = std::move(ofSameGangs);
   }
-  if (areGangsWhole && isBetter(errand, plan, own)) {
+  if (isBetter(errand, plan, own)) {
     plan.values = std::move(own.values);
-    return plan;
+    own = std::move(plan);
   }
   setPrice(errand.offers, own.bill);
   own.isGangPlaced = seatingOf(errand, own).isSeated;
-  own.ofStock = std::move(plan.bill);
+  own.ofStock = std::move(ofStock);
   return own;
 }
 

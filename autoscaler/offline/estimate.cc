@@ -68,7 +68,8 @@ estimator::Reasons reasonsFor(const Answer& answer, std::size_t index) {
     otherwise = fmt::format("its gang needs {} at once, and they can't all be placed",
                             counted(answer.errand.gangs[*gang].needed(), "pod"));
   }
-  if (otherwise.empty()) return own;
+  if (otherwise.empty() && !own.empty()) return own;
+  if (otherwise.empty()) otherwise = "no plan was found that places it beside the other pods";
   estimator::Reasons reasons;
   for (const estimator::Offer& offer : answer.errand.offers) {
     const auto found = std::ranges::find(own, offer.name, &estimator::Reasons::value_type::first);

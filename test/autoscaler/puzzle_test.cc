@@ -15,7 +15,7 @@ using estimator::Policy;
 /// GPUSCALE_PUZZLES asks for a longer run.
 std::uint64_t puzzleCount() {
   const char* asked = std::getenv("GPUSCALE_PUZZLES");  // NOLINT(concurrency-mt-unsafe)
-  return asked != nullptr ? std::stoul(asked) : 100;
+  return asked != nullptr ? std::stoul(asked) : 400;
 }
 
 Estimate solve(const Puzzle& puzzle, Policy policy, bool isReversed = false) {
