@@ -62,7 +62,9 @@ void GangBook::count(const kube::ObjectPtr& pod, std::int64_t sign) {
   const kube::PodPtr member = kube::as<kube::Pod>(pod);
   if (!member || !member->isBound() || member->phase == kube::Phase::kFailed) return;
   const std::optional<Role> role = roleOf(*member);
-  if (role && (placed_[*role] += sign) == 0) placed_.erase(*role);
+  if (!role) return;
+  placed_[*role] += sign;
+  if (placed_[*role] == 0) placed_.erase(*role);
 }
 
 std::int64_t GangBook::placedOf(const kube::Key& group) const {

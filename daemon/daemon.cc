@@ -81,7 +81,7 @@ void serve(Options options, Warnings& warnings) {
     if (options.api) nodeKeeper.emplace(clock, *cluster);
     podRunner.emplace(clock, *cluster, kwok::PodRunnerOptions());
   }
-  kwok::VgpuHandshake vgpuHandshake(clock, *cluster);
+  const kwok::VgpuHandshake vgpuHandshake(clock, *cluster);
   std::optional<autoscaler::Loop> loop;
   if (options.autoscale) {
     // In a cluster, a ConfigMap of any other namespace must not steer purchases.

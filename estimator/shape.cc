@@ -121,7 +121,7 @@ ShapePtr ShapeTable::shapeOf(const kube::PodSpecPtr& spec) {
   Seen& seen = bySpec_[spec.get()];
   if (ShapePtr known = seen.shape.lock(); known && !seen.spec.expired()) return known;
 
-  const Shape made = makeShape(spec, resources_);
+  Shape made = makeShape(spec, resources_);
   ShapePtr shape = intern(made.key, [&] { return made; });
   seen = {spec, shape};
   return shape;

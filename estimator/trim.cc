@@ -75,6 +75,7 @@ bool dropBrokenGangs(Snapshot& cluster, const Errand& errand, Plan& plan) {
 void dropEmptyNodes(Snapshot& cluster, const Errand& errand, Plan& plan) {
   // For each offer and node, first whether it stays, and then how many before it do.
   std::vector<std::vector<std::int64_t>> kept;
+  kept.reserve(plan.bill.newNodes.size());
   for (const std::int64_t nodes : plan.bill.newNodes) kept.emplace_back(nodes + 1);
   for (const Placement& spot : plan.placements) {
     if (spot.offer) std::fill_n(&kept[*spot.offer][spot.node], spot.nodes, 1);

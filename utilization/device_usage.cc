@@ -51,11 +51,12 @@ std::string holdClaimsOf(const estimator::Resident& resident, const DeviceRoom& 
   }
   for (const kube::PodClaim& entry : resident.pod->spec->claims) {
     const kube::ClaimPtr claim = book.findClaim(resident.pod->claimKeyOf(entry));
-    if (!claim || !claim->allocation) {
+    const auto allocation = claim ? claim->allocation : std::nullopt;
+    if (!allocation) {
       return fmt::format("the claim {} of {} is {}", entry.name, resident.pod->key().toString(),
                          claim ? "not allocated" : "not there");
     }
-    for (const kube::AllocatedDevice& device : claim->allocation->devices) {
+    for (const kube::AllocatedDevice& device : allocation->devices) {
       const std::optional<DeviceId> id = room.find(device);
       if (id && !device.adminAccess) use.hold(room.inventory(), *id, nullptr);
     }

@@ -125,6 +125,7 @@ std::string toText(const Estimate& estimate) {
   std::vector<TableRow> rows = {{"POD", "GROUP", "NODE", "DEVICES"}};
   for (const Estimate::Placement& line : *estimate.placements) {
     std::vector<std::string> names;
+    names.reserve(line.devices.size());
     for (const std::string& device : line.devices)
       names.push_back(device.substr(device.rfind('/') + 1));
     rows.push_back({line.pod, line.group.value_or("-"), line.node,

@@ -107,7 +107,7 @@ std::string toText(const Survey& survey) {
       kept += fmt::format("    {}\n", printable(blocker.describeFor(name)));
     }
   }
-  const std::string tables = formatTable(rows) + describeCards(survey);
+  std::string tables = formatTable(rows) + describeCards(survey);
   if (kept.empty()) return tables;
   return fmt::format("{}\nWhat keeps them, under {}:\n{}", tables, nameOf(survey.policy), kept);
 }

@@ -132,7 +132,7 @@ class Planner {
     for (const Gang& gang : kept.gangs) add(rest, gang, false, true);
     Layout gangsFirst = growByGangs(layout, dropped, rest);
     if (rest == none()) return gangsFirst;
-    Layout gangsLast = growByGangs(grow(layout, rest), dropped, none());
+    const Layout gangsLast = growByGangs(grow(layout, rest), dropped, none());
     return gangsLast.isBetterThan(*problem_, gangsFirst) ? gangsLast : gangsFirst;
   }
 
@@ -159,7 +159,7 @@ class Planner {
     const Counts all = plus(more, base.placed);
     Layout onTop = extend(base, more, none(), 0.15);
     if (onTop.placed == all || base.placed == none() || effort_.isSpent()) return onTop;
-    Layout afresh = extend(empty_, all, base.placed, 0.15);
+    const Layout afresh = extend(empty_, all, base.placed, 0.15);
     const bool isBetter =
         covers(afresh.placed, base.placed) && afresh.isBetterThan(*problem_, onTop);
     return isBetter ? afresh : onTop;

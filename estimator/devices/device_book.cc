@@ -52,8 +52,10 @@ void DeviceBook::updateClaim(const kube::ClaimPtr& before, const kube::ClaimPtr&
                              std::set<std::string>& nodes) {
   if (!before || !after) ++version_;
   for (const kube::ClaimPtr& claim : {before, after}) {
-    if (!claim || !claim->allocation) continue;
-    for (const kube::AllocatedDevice& device : claim->allocation->devices) {
+    if (!claim) continue;
+    const auto& allocation = claim->allocation;
+    if (!allocation) continue;
+    for (const kube::AllocatedDevice& device : allocation->devices) {
       std::set<kube::ClaimPtr>& claims = claimsInPool_[device.pool];
       if (claim == after) {
         claims.insert(claim);

@@ -21,6 +21,7 @@ void DeviceRoom::hold(const kube::ResourceClaim& claim) {
       continue;
     }
     std::vector<Draw> share;
+    share.reserve(device.source->capacity.size());
     std::uint32_t gauge = device.capacities.begin;
     for (const auto& [name, capacity] : device.source->capacity) {
       share.push_back({gauge++, kube::quantityOf(allocated.consumed, name).nanos()});

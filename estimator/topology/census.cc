@@ -194,6 +194,7 @@ void Census::finish(Ties& ties) const {
   std::ranges::sort(ties.sets, {}, keyOf);
   ties.sets.erase(std::ranges::unique(ties.sets).begin(), ties.sets.end());
   std::vector<std::string> parts;
+  parts.reserve(ties.sets.size() + ties.rules.size());
   for (const SetId id : ties.sets) parts.push_back(keyOf(id));
   for (Rule& rule : ties.rules) {
     rule.isMember = std::ranges::count(ties.sets, rule.set) > 0;
@@ -207,7 +208,8 @@ void Census::finish(Ties& ties) const {
 
 void Census::add(SetId id, std::size_t node, std::int64_t count) {
   Counts& counts = sets_[id].counts;
-  if ((counts[node] += count) == 0) counts.erase(node);
+  counts[node] += count;
+  if (counts[node] == 0) counts.erase(node);
 }
 
 }  // namespace gpuscale::estimator

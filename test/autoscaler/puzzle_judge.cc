@@ -63,15 +63,17 @@ std::string faultOfTie(const Puzzle& puzzle, const Landed& pod, const std::vecto
   std::int64_t far = 0;
   for (const Landed& other : all) {
     if (&other == &pod || other.app != app.partner) continue;
-    ++((isOnNode ? other.node == pod.node : other.site->zone == pod.site->zone) ? near : far);
+    const bool isNear = isOnNode ? other.node == pod.node : other.site->zone == pod.site->zone;
+    ++(isNear ? near : far);
   }
+  const bool isJoined = app.partner == pod.app ? far == 0 : near > 0;
   switch (app.tie) {
     case Tie::kAvoidOnNode:
     case Tie::kAvoidInZone:
       return near == 0 ? "" : "it is beside a pod that it avoids";
     case Tie::kJoinOnNode:
     case Tie::kJoinInZone:
-      return (app.partner == pod.app ? far == 0 : near > 0) ? "" : "it is away from its partner";
+      return isJoined ? "" : "it is away from its partner";
     case Tie::kSpread:
       return near <= far ? "" : "its zone has too many";
     case Tie::kNone:

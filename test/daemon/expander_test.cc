@@ -64,7 +64,9 @@ TEST_F(Expander, AnswersWithOneGroupUnlessItIsOfferedNone) {
   EXPECT_THAT(daemon.log(), HasSubstr("passed over dear: the price of a unit of work would be 9"));
   EXPECT_EQ(ask(requestFor({"unknown"}, "")), "unknown");
   EXPECT_EQ(ask({}), "");
-  EXPECT_EQ(ask(requestFor({"dear", "cheap"}, gpuPod("1", std::string(40'000'000, 'x')))), "cheap");
+  std::string padding;
+  padding.resize(40'000'000, 'x');
+  EXPECT_EQ(ask(requestFor({"dear", "cheap"}, gpuPod("1", padding))), "cheap");
 }
 
 TEST_F(Expander, JudgesAnotherProvidersGroupsByTheirTemplatesInEitherForm) {

@@ -1,5 +1,7 @@
 #include "test/support/devices.h"
 
+#include <fmt/format.h>
+
 #include "test/simulator/play.h"
 
 namespace gpuscale::test {
@@ -64,7 +66,7 @@ TEST_F(Devices, BestMergesNodesWithOneSmallInstanceOnEachCardAndStockKeepsThem) 
                                   std::string(1, card) + "0:00.0'\"}}]"));
     for (const std::string node : {"0", "1", "2", "3"}) {
       yaml +=
-          workload("Deployment", name + '-' + node, 1, "",
+          workload("Deployment", fmt::format("{}-{}", name, node), 1, "",
                    {fromTemplate(name) +
                     ", affinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: "
                     "[{weight: 1, "
