@@ -27,6 +27,7 @@ class Process {
   /// Its exit status, or 128 plus the signal that ended it. Empty if it still runs after `timeout`.
   std::optional<int> wait(Duration timeout);
 
+  [[nodiscard]] int id() const { return pid_; }
   void signal(int number) const;
 
   /// What it has written so far.

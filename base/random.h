@@ -27,6 +27,11 @@ class Random {
   /// A number from 0 to `bound - 1`. `bound` is positive.
   std::size_t below(std::size_t bound) { return next() % bound; }
 
+  /// True in that share of calls: never for 0, and always for 1.
+  bool chance(double probability) {
+    return static_cast<double>(next() >> 11U) * 0x1p-53 < probability;
+  }
+
  private:
   std::uint64_t state_;
 };

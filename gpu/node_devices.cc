@@ -1,5 +1,8 @@
 #include "gpu/node_devices.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "gpu/dra_driver.h"
@@ -7,8 +10,23 @@
 
 namespace gpuscale::gpu {
 
-NodeDevices::NodeDevices(const std::vector<DevicePool>& pools, kube::Version version, Uuids uuids)
-    : poolCount_(pools.size()), uuids_(uuids) {
+void removeLastCard(kube::SliceContent& pool) {
+  if (pool.devices.empty()) return;
+  const kube::Device last = *std::ranges::max_element(
+      pool.devices | std::views::reverse, {},
+      [](const kube::Device& device) { return cardIndexOf(device.name); });
+  std::erase_if(pool.devices,
+                [&](const kube::Device& device) { return cardOf(device) == cardOf(last); });
+  std::erase_if(pool.counterSets, [&](const kube::CounterSet& set) {
+    return std::ranges::none_of(pool.devices, [&](const kube::Device& device) {
+      return std::ranges::count(device.consumes, set.name, &kube::CounterSet::name) > 0;
+    });
+  });
+}
+
+NodeDevices::NodeDevices(const std::vector<DevicePool>& pools, kube::Version version, Uuids uuids,
+                         std::int64_t generation)
+    : poolCount_(pools.size()), uuids_(uuids), generation_(generation) {
   for (const DevicePool& pool : pools) {
     const std::vector<kube::SliceContentPtr> contents = kube::splitPool(pool.content, version);
     for (const kube::SliceContentPtr& content : contents) {
@@ -16,6 +34,7 @@ NodeDevices::NodeDevices(const std::vector<DevicePool>& pools, kube::Version ver
       slice.meta.name = fmt::format("-{}-{:05}", pool.driver, slices_.size());
       slice.pool = {pool.driver, pool.suffix};
       slice.sliceCount = std::ssize(contents);
+      slice.generation = generation;
       slice.content = content;
       slices_.push_back(std::move(slice));
     }

@@ -16,6 +16,9 @@ struct DevicePool {
   kube::SliceContent content;
 };
 
+/// Takes a pool's last card out, with all that can be cut from it.
+void removeLastCard(kube::SliceContent& pool);
+
 /// A group's pools, split into slices for one version of Kubernetes.
 class NodeDevices {
  public:
@@ -25,9 +28,11 @@ class NodeDevices {
   };
 
   /// Throws InputError for a pool that this version would not accept.
-  NodeDevices(const std::vector<DevicePool>& pools, kube::Version version, Uuids uuids);
+  NodeDevices(const std::vector<DevicePool>& pools, kube::Version version, Uuids uuids,
+              std::int64_t generation = 1);
 
   [[nodiscard]] std::size_t poolCount() const { return poolCount_; }
+  [[nodiscard]] std::int64_t generation() const { return generation_; }
 
   /// The one function that makes a fake node's slices, for a template, a live node or a simulated
   /// one. Their names sort in the order in which they are returned.
@@ -38,6 +43,7 @@ class NodeDevices {
   std::vector<kube::ResourceSlice> slices_;  // Their names and their pools' still lack the node's.
   std::size_t poolCount_;
   Uuids uuids_;
+  std::int64_t generation_;
 };
 
 }  // namespace gpuscale::gpu

@@ -46,8 +46,7 @@ std::optional<SharedCards> sharedCardsOf(const kube::Node& node) {
   const SharedCard card{.slots = std::numeric_limits<std::int32_t>::max(),
                         .memory = amountOf(node.capacity, kGpuMemory) / count};
   SharedCards shared{false, std::vector(count, card)};
-  for (const std::string& text :
-       split(node.meta.annotations.get("volcano.sh/gpu-unhealthy-ids"), ',')) {
+  for (const std::string& text : split(node.meta.annotations.get(kUnhealthyCardsAnnotation), ',')) {
     const std::int64_t index = parseInteger(text).value_or(-1);
     if (index >= 0 && index < count) shared.cards[index].slots = 0;
   }

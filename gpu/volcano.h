@@ -23,6 +23,8 @@ inline constexpr const char* kVgpuRegisterAnnotation = "volcano.sh/node-vgpu-reg
 /// The plugin writes "Reported <time>" here. Many releases of the scheduler replace that with
 /// "Requesting_<time>", and drop the node's cards unless the plugin writes again within a minute.
 inline constexpr const char* kVgpuHandshakeAnnotation = "volcano.sh/node-vgpu-handshake";
+/// The indices of the cards that the gpu-share plugin has found broken.
+inline constexpr const char* kUnhealthyCardsAnnotation = "volcano.sh/gpu-unhealthy-ids";
 
 inline constexpr std::int64_t kCoresPerCard = 100;
 inline constexpr std::int64_t kDefaultSlotsPerCard = 10;

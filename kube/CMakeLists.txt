@@ -4,6 +4,7 @@ gpuscale_library(kube
     codec/batch_warnings.cc
     codec/claim_codec.cc
     codec/codec.cc
+    codec/envelope.cc
     codec/node_codec.cc
     codec/parts.cc
     codec/placement_codec.cc

@@ -9,11 +9,12 @@ namespace {
 constexpr std::string_view kDra = "resource.k8s.io/v1";
 
 /// In the order of Kind.
-constexpr std::array<KindInfo, 21> kKinds = {{
+constexpr std::array<KindInfo, 22> kKinds = {{
     {Kind::kConfigMap, "ConfigMap", "v1", "configmaps", true},
     {Kind::kDaemonSet, "DaemonSet", "apps/v1", "daemonsets", true},
     {Kind::kDeployment, "Deployment", "apps/v1", "deployments", true},
     {Kind::kDeviceClass, "DeviceClass", kDra, "deviceclasses", false},
+    {Kind::kEvent, "Event", "v1", "events", true},
     {Kind::kJob, "Job", "batch/v1", "jobs", true},
     {Kind::kLease, "Lease", "coordination.k8s.io/v1", "leases", true},
     {Kind::kNode, "Node", "v1", "nodes", false},

@@ -20,6 +20,7 @@ enum class Kind : std::uint8_t {
   kDaemonSet,
   kDeployment,
   kDeviceClass,
+  kEvent,
   kJob,
   kLease,
   kNode,

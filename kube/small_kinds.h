@@ -17,6 +17,18 @@ struct ConfigMap : Object {
 /// The name of the ConfigMap that cluster-autoscaler's priority expander reads.
 inline constexpr const char* kPriorityExpanderMap = "cluster-autoscaler-priority-expander";
 
+struct Event : Object {
+  Event() : Object(Kind::kEvent) {}
+
+  OwnerReference about;
+  std::string aboutNamespace;
+  std::string type;  ///< Normal or Warning.
+  std::string reason;
+  std::string message;
+  std::string component;
+  Time happened;
+};
+
 struct Lease : Object {
   Lease() : Object(Kind::kLease) {}
 

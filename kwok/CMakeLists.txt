@@ -6,14 +6,19 @@ gpuscale_library(kwok
     api/kubeconfig.cc
     api/rest_client.cc
     api/watch.cc
+    broken_node.cc
     class_installer.cc
     clock/clock.cc
     clock/real_clock.cc
     clock/virtual_clock.cc
+    cluster/intercepted_cluster.cc
     cluster/memory_cluster.cc
+    cluster/write_lanes.cc
+    event_writer.cc
     fake_node.cc
     kubelet/node_keeper.cc
     kubelet/pod_runner.cc
+    leader_election.cc
     loose_nodes.cc
     metrics/dcgm_collector.cc
     metrics/dcgm_format.cc

@@ -23,6 +23,12 @@ inline constexpr const char* kKwokKey = "kwok.x-k8s.io/node";
 inline constexpr const char* kDevicesPendingTaint =
     "startup-taint.cluster-autoscaler.kubernetes.io/gpuscale-devices";
 
+/// On a node that the built-in kubelet is not to make Ready.
+inline constexpr const char* kNeverReadyAnnotation = "gpuscale/never-ready";
+
+/// On a node of which a card has failed: that card's index.
+inline constexpr const char* kFailedCardAnnotation = "gpuscale/failed-gpu";
+
 enum class KubeletMode : std::uint8_t {
   kBuiltin,  ///< gpuscale keeps nodes Ready and runs their pods.
   kKwok,     ///< A kwok controller does.

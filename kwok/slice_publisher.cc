@@ -37,7 +37,8 @@ Status checkStored(const kube::SliceContent& sent, const kube::ObjectPtr& stored
 }  // namespace
 
 SlicePublisher::SlicePublisher(Clock& clock, Cluster& cluster, Listener listener)
-    : cluster_(&cluster),
+    : clock_(&clock),
+      cluster_(&cluster),
       listener_(std::move(listener)),
       nodes_(clock, "publish a node's devices", std::bind_front(&SlicePublisher::step, this)) {
   watch<kube::ResourceSlice>(cluster, Kind::kResourceSlice, lifetime_,
@@ -56,8 +57,8 @@ void SlicePublisher::start() {
 }
 
 void SlicePublisher::publish(const std::string& nodeName,
-                             std::shared_ptr<const gpu::NodeDevices> devices) {
-  if (wanted_.emplace(nodeName, std::move(devices)).second) nodes_.mark(nodeName);
+                             const std::shared_ptr<const gpu::NodeDevices>& devices) {
+  if (std::exchange(wanted_[nodeName], devices) != devices) nodes_.mark(nodeName);
 }
 
 bool SlicePublisher::isPublished(const kube::Node& node) const {
@@ -65,6 +66,10 @@ bool SlicePublisher::isPublished(const kube::Node& node) const {
   if (wanted == wanted_.end()) return false;
   std::vector<SlicePtr> slices = slicesOf(node.meta.name);
   std::erase_if(slices, [&](const SlicePtr& slice) { return !belongsTo(*slice, node); });
+  const auto isCurrent = [&](const SlicePtr& slice) {
+    return slice->generation == wanted->second->generation();
+  };
+  if (!std::ranges::all_of(slices, isCurrent)) return false;
   const std::vector<kube::CurrentPool> pools = kube::poolsOf(slices);
   return pools.size() >= wanted->second->poolCount() &&
          std::ranges::all_of(pools, &kube::CurrentPool::isComplete);
@@ -88,7 +93,7 @@ void SlicePublisher::tryOut(const gpu::NodeDevices& devices, const Done& done) {
 void SlicePublisher::onSlice(const SlicePtr& before, const SlicePtr& after) {
   if (!isOurs(before) && !isOurs(after)) return;
   const kube::ResourceSlice& slice = after ? *after : *before;
-  sent_.erase(slice.meta.name);
+  awaited_.erase(slice.meta.name);
   if (isOurs(after)) {
     seen_[slice.nodeName][slice.meta.name] = after;
   } else if (seen_[slice.nodeName].erase(slice.meta.name); seen_[slice.nodeName].empty()) {
@@ -130,9 +135,14 @@ void SlicePublisher::complete(const kube::Node& node, const gpu::NodeDevices& de
   auto missing = devices.slicesFor(node.meta.name);
   std::erase_if(missing, [&](const auto& wanted) {
     const auto isThatOne = [&](const SlicePtr& slice) {
-      return slice->meta.name == wanted->meta.name && slice->sliceCount == wanted->sliceCount;
+      return slice->meta.name == wanted->meta.name && slice->sliceCount == wanted->sliceCount &&
+             slice->generation == wanted->generation;
     };
-    return std::erase_if(misfits, isThatOne) > 0 || sent_.contains(wanted->meta.name);
+    if (std::erase_if(misfits, isThatOne) > 0) return true;
+    const auto sent = awaited_.find(wanted->meta.name);
+    if (sent == awaited_.end() || sent->second <= clock_->now()) return false;
+    nodes_.markAt(node.meta.name, sent->second);
+    return true;
   });
   if (!misfits.empty()) return removeAll(misfits, done);
 
@@ -145,11 +155,12 @@ void SlicePublisher::complete(const kube::Node& node, const gpu::NodeDevices& de
 }
 
 void SlicePublisher::create(const std::shared_ptr<kube::ResourceSlice>& slice, const Done& done) {
-  sent_.insert(slice->meta.name);
+  awaited_[slice->meta.name] = clock_->now() + kWatchPatience;
+  nodes_.markAt(slice->nodeName, clock_->now() + kWatchPatience);
   cluster_->create(slice, lifetime_.guard([this, slice, done](const Status& status,
                                                               const kube::ObjectPtr& stored) {
     if (!status.ok()) {
-      sent_.erase(slice->meta.name);
+      awaited_.erase(slice->meta.name);
     } else if (const Status intact = checkStored(*slice->content, stored); !intact.ok()) {
       // The server has been restarted with other gates since the dry run.
       log::warning(fmt::format("{}: {}", slice->nodeName, intact.message));

@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 
 #include "gpu/node_devices.h"
@@ -25,8 +24,8 @@ class SlicePublisher {
   void start();
 
   /// Gives a node that exists these devices, for as long as it does. A node that has all of another
-  /// set of slices, from before a restart, keeps those.
-  void publish(const std::string& nodeName, std::shared_ptr<const gpu::NodeDevices> devices);
+  /// set of slices of that generation, from before a restart, keeps those.
+  void publish(const std::string& nodeName, const std::shared_ptr<const gpu::NodeDevices>& devices);
 
   /// True once the watch has shown all of the node's slices.
   [[nodiscard]] bool isPublished(const kube::Node& node) const;
@@ -43,12 +42,14 @@ class SlicePublisher {
   void complete(const kube::Node& node, const gpu::NodeDevices& devices, const Done& done);
   void create(const std::shared_ptr<kube::ResourceSlice>& slice, const Done& done);
 
+  Clock* clock_;
   Cluster* cluster_;
   Listener listener_;
   bool isStarted_ = false;
   std::map<std::string, std::shared_ptr<const gpu::NodeDevices>> wanted_;
   std::map<std::string, std::map<std::string, kube::SlicePtr>> seen_;  // By node, and by name.
-  std::set<std::string> sent_;  // The slices that were made, and are not seen yet.
+  std::map<std::string, Time>
+      awaited_;  // The slices that were made and are not seen yet, and until when.
   Reconciler<std::string> nodes_;
   Lifetime lifetime_;
 };

@@ -48,7 +48,7 @@ provider::NodeGroup groupFromTemplate(const grpcplugin::BestOptionsRequest& requ
       request.node_bytes_map().empty() ? request.node_map() : request.node_bytes_map();
   const auto bytes = nodes.find(id);
   if (bytes == nodes.end()) return {.name = id};
-  const std::optional<kube::Node> node = kube::nodeResourcesFromProtobuf(bytes->second);
+  const kube::NodePtr node = kube::nodeFromProtobuf(bytes->second);
   if (!node) throw InputError(fmt::format("the template of {} is not a core/v1 Node", quote(id)));
   return {.name = id, .hardware = *node};
 }

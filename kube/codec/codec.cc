@@ -18,8 +18,7 @@ ObjectMeta decodeMeta(const Field& field, bool namespaced) {
   if (namespaced)
     meta.ns = field["namespace"].hasContent() ? field["namespace"].string() : "default";
   if (const Field deleted = field["deletionTimestamp"]) meta.deleted = deleted.timestampOr({});
-  // kubectl's copy of the whole manifest, which would double the size of a dump in memory.
-  meta.annotations.erase("kubectl.kubernetes.io/last-applied-configuration");
+  meta.annotations.erase(kLastAppliedAnnotation);
   meta.owners = field["ownerReferences"].each([](const Field& owner) {
     return OwnerReference{owner["apiVersion"].string(), owner["kind"].string(),
                           owner["name"].string(), owner["uid"].stringOr(""),
@@ -54,6 +53,34 @@ void decodeBody(const Field& field, ConfigMap& map) {
 
 void encodeBody(const ConfigMap& map, Value& out) {
   out.add("data", encodeStringMap(map.data));
+}
+
+void decodeBody(const Field& field, Event& event) {
+  const Field about = field["involvedObject"];
+  event.about = {about["apiVersion"].stringOr(""), about["kind"].stringOr(""),
+                 about["name"].stringOr(""), about["uid"].stringOr("")};
+  event.aboutNamespace = about["namespace"].stringOr("");
+  event.type = field["type"].stringOr("");
+  event.reason = field["reason"].stringOr("");
+  event.message = field["message"].stringOr("");
+  event.component = field["source"]["component"].stringOr("");
+  event.happened = field["lastTimestamp"].timestampOr({});
+}
+
+void encodeBody(const Event& event, Value& out) {
+  out.add("involvedObject", Value::map({{"apiVersion", event.about.apiVersion},
+                                        {"kind", event.about.kind},
+                                        {"namespace", event.aboutNamespace},
+                                        {"name", event.about.name},
+                                        {"uid", event.about.uid}})
+                                .withoutEmpty());
+  out.add("type", event.type);
+  out.add("reason", event.reason);
+  out.add("message", event.message);
+  out.add("source", Value::map({{"component", event.component}}));
+  out.add("firstTimestamp", encodeTime(event.happened));
+  out.add("lastTimestamp", encodeTime(event.happened));
+  out.add("count", 1);
 }
 
 void decodeBody(const Field& field, Lease& lease) {
@@ -120,6 +147,8 @@ auto withStructOf(Kind kind, const Use& use) {
       return use(std::type_identity<ConfigMap>());
     case Kind::kDeviceClass:
       return use(std::type_identity<DeviceClass>());
+    case Kind::kEvent:
+      return use(std::type_identity<Event>());
     case Kind::kLease:
       return use(std::type_identity<Lease>());
     case Kind::kNode:

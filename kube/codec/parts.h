@@ -17,6 +17,10 @@ namespace gpuscale::kube {
 inline constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 inline constexpr const char* kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
+/// kubectl's copy of the whole manifest. It is dropped, as it would double a dump's size in memory.
+inline constexpr const char* kLastAppliedAnnotation =
+    "kubectl.kubernetes.io/last-applied-configuration";
+
 Value encodeResources(const ResourceList& resources);
 Value encodeStringMap(const StringMap& map);
 

@@ -1,5 +1,8 @@
 #include "kube/codec/protobuf.h"
 
+#include <algorithm>
+
+#include "kube/codec/parts.h"
 #include "proto/kubernetes.pb.h"
 
 namespace gpuscale::kube {
@@ -91,6 +94,29 @@ bool read(const google::protobuf::RepeatedPtrField<proto::Container>& wire,
   return true;
 }
 
+Time timeOf(const proto::Time& wire) {
+  constexpr std::int64_t kYear10000 = 253'402'300'800;
+  return Time(std::chrono::seconds(std::clamp(wire.seconds(), -kYear10000, kYear10000)));
+}
+
+ObjectMeta metaOf(const proto::ObjectMeta& wire) {
+  const auto mapOf = [](const auto& entries) {
+    return StringMap(StringMap::Entries(entries.begin(), entries.end()));
+  };
+  ObjectMeta meta{.name = wire.name(),
+                  .uid = wire.uid(),
+                  .resourceVersion = wire.resource_version(),
+                  .created = timeOf(wire.creation_timestamp()),
+                  .labels = mapOf(wire.labels()),
+                  .annotations = mapOf(wire.annotations())};
+  if (wire.has_deletion_timestamp()) meta.deleted = timeOf(wire.deletion_timestamp());
+  meta.annotations.erase(kLastAppliedAnnotation);
+  for (const proto::OwnerReference& owner : wire.owner_references())
+    meta.owners.push_back(
+        {owner.api_version(), owner.kind(), owner.name(), owner.uid(), owner.controller()});
+  return meta;
+}
+
 }  // namespace
 
 std::string toProtobuf(const Node& node) {
@@ -153,14 +179,32 @@ std::optional<PodSpec> podResourcesFromProtobuf(const std::string& bytes) {
   return spec;
 }
 
-std::optional<Node> nodeResourcesFromProtobuf(const std::string& bytes) {
-  proto::Node wire;
-  Node node;
-  const bool valid = wire.ParseFromString(bytes) && read(wire.status().capacity(), node.capacity) &&
-                     read(wire.status().allocatable(), node.allocatable);
-  if (!valid) return std::nullopt;
-  const auto& labels = wire.metadata().labels();
-  node.meta.labels = StringMap(StringMap::Entries(labels.begin(), labels.end()));
+std::shared_ptr<Node> nodeFromProtobuf(const std::string& bytes) {
+  google::protobuf::Arena arena;
+  auto& wire = *google::protobuf::Arena::CreateMessage<proto::Node>(&arena);
+  auto node = std::make_shared<Node>();
+  const bool valid = wire.ParseFromString(bytes) &&
+                     read(wire.status().capacity(), node->capacity) &&
+                     read(wire.status().allocatable(), node->allocatable);
+  if (!valid) return nullptr;
+  if (node->allocatable.empty()) node->allocatable = node->capacity;
+  node->meta = metaOf(wire.metadata());
+  node->providerId = wire.spec().provider_id();
+  node->unschedulable = wire.spec().unschedulable();
+  for (const proto::Taint& taint : wire.spec().taints()) {
+    node->taints.push_back({taint.key(), taint.value(), taint.effect()});
+    if (taint.has_time_added()) node->taints.back().added = timeOf(taint.time_added());
+  }
+  const proto::NodeStatus& status = wire.status();
+  node->phase = status.phase();
+  for (const proto::NodeCondition& one : status.conditions()) {
+    node->conditions.push_back({one.type(), one.status(), one.reason(), one.message(),
+                                timeOf(one.last_heartbeat_time()),
+                                timeOf(one.last_transition_time())});
+  }
+  node->kubeletVersion = status.node_info().kubelet_version();
+  node->operatingSystem = status.node_info().operating_system();
+  node->architecture = status.node_info().architecture();
   return node;
 }
 

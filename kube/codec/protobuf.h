@@ -17,7 +17,7 @@ std::string toProtobuf(const ResourceSlice& slice);
 /// Empty if the bytes are not one.
 std::optional<PodSpec> podResourcesFromProtobuf(const std::string& bytes);
 
-/// Reads the labels and resources of an encoded Node. Empty if the bytes are not one.
-std::optional<Node> nodeResourcesFromProtobuf(const std::string& bytes);
+/// Gives what decode() gives for the same Node in JSON. Null if the bytes are not one.
+std::shared_ptr<Node> nodeFromProtobuf(const std::string& bytes);
 
 }  // namespace gpuscale::kube

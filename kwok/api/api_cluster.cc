@@ -16,8 +16,8 @@ Value preconditionsFor(const kube::Object& object) {
 
 class ApiCluster final : public Cluster {
  public:
-  ApiCluster(RealClock& clock, ApiConfig config, Warnings* warnings)
-      : clock_(&clock), rest_(clock, std::move(config), warnings) {}
+  ApiCluster(RealClock& clock, ApiConfig config, Warnings* warnings, CallObserver observer)
+      : clock_(&clock), rest_(clock, std::move(config), warnings, std::move(observer)) {}
 
   void watch(Kind kind, Watcher watcher) override {
     watches_.try_emplace(kind, *clock_, rest_, kind).first->second.add(std::move(watcher));
@@ -58,7 +58,8 @@ class ApiCluster final : public Cluster {
   void update(const kube::ObjectPtr& before, std::shared_ptr<kube::Object> after, Part part,
               Reply reply) override {
     Value patch = mergePatch(kube::encode(*before), kube::encode(*after));
-    patch.entry("metadata").entry("resourceVersion") = before->meta.resourceVersion;
+    if (const std::string& version = before->meta.resourceVersion; !version.empty())
+      patch.entry("metadata").entry("resourceVersion") = version;
     rest_.call(before->kind,
                {"PATCH", pathOf(*before) + (part == Part::kStatus ? "/status" : ""),
                 toCompactJson(patch), "application/merge-patch+json"},
@@ -87,7 +88,9 @@ class ApiCluster final : public Cluster {
                     {"kind", "Eviction"},
                     {"metadata", Value::map({{"name", pod.meta.name}})},
                     {"deleteOptions", Value::map({{"preconditions", preconditionsFor(pod)}})}});
-    rest_.call({"POST", pathOf(pod) + "/eviction", toCompactJson(eviction)}, std::move(done));
+    HttpRequest request{"POST", pathOf(pod) + "/eviction", toCompactJson(eviction)};
+    request.triesWhenBusy = 1;  // Here a 429 is a disruption budget's answer.
+    rest_.call(std::move(request), std::move(done));
   }
 
  private:
@@ -109,9 +112,9 @@ class ApiCluster final : public Cluster {
 
 }  // namespace
 
-std::unique_ptr<Cluster> connectToApiServer(RealClock& clock, ApiConfig config,
-                                            Warnings* warnings) {
-  return std::make_unique<ApiCluster>(clock, std::move(config), warnings);
+std::unique_ptr<Cluster> connectToApiServer(RealClock& clock, ApiConfig config, Warnings* warnings,
+                                            CallObserver observer) {
+  return std::make_unique<ApiCluster>(clock, std::move(config), warnings, std::move(observer));
 }
 
 }  // namespace gpuscale::kwok

@@ -1,5 +1,6 @@
 #include "kwok/api/http_client.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <map>
@@ -51,6 +52,12 @@ struct Transfer {
     long code = 0;  // NOLINT(google-runtime-int): libcurl's type.
     curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &code);
     return static_cast<int>(code);
+  }
+
+  [[nodiscard]] Duration retryAfter() const {
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(handle.get(), CURLINFO_RETRY_AFTER, &seconds);
+    return std::chrono::seconds(std::min<curl_off_t>(seconds, 3600));
   }
 };
 
@@ -113,7 +120,7 @@ void configure(Transfer& transfer, const ApiConfig& config) {
   setDestination(transfer, config);
   setSecurity(transfer, config);
   transfer.set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  append(transfer.headers, "Accept: application/json");
+  append(transfer.headers, "Accept: " + request.accept);
   if (!request.body.empty()) {
     append(transfer.headers, "Content-Type: " + request.contentType);
     append(transfer.headers, "Expect:");
@@ -138,7 +145,7 @@ class HttpClient::Worker {
  public:
   Worker(RealClock& clock, ApiConfig config)
       : clock_(&clock), config_(std::move(config)), credentials_(config_) {
-    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, 128L);
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, 256L);
     thread_ = std::thread([this] { run(); });
   }
 
@@ -195,14 +202,17 @@ class HttpClient::Worker {
     curl_multi_remove_handle(multi_.get(), handle);
     const std::unique_ptr<Transfer> transfer = std::move(transfers_.extract(handle).mapped());
     if (result != CURLE_OK) {
+      // The long form may quote the proxy's URL, password and all.
+      const bool isSafe = config_.proxyUrl.find('@') == std::string::npos;
       const char* detail =
-          transfer->error[0] != 0 ? transfer->error.data() : curl_easy_strerror(result);
+          transfer->error[0] != 0 && isSafe ? transfer->error.data() : curl_easy_strerror(result);
       respond(*transfer, {0, fmt::format("{}: {}", config_.server, detail)});
     } else if (transfer->status() == 401 && credentials_.reject(transfer->identity) &&
                !transfer->isSecondTry) {
       start(std::move(transfer->request), true);
     } else {
-      respond(*transfer, {transfer->status(), std::move(transfer->received)});
+      respond(*transfer,
+              {transfer->status(), std::move(transfer->received), transfer->retryAfter()});
     }
   }
 

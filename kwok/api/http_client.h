@@ -12,6 +12,7 @@ namespace gpuscale::kwok {
 struct HttpResponse {
   int status = 0;    ///< 0 if no whole answer came.
   std::string body;  ///< For status 0, what went wrong.
+  Duration retryAfter{};
 };
 
 struct HttpRequest {
@@ -19,7 +20,9 @@ struct HttpRequest {
   std::string path;  ///< With its query, escaped.
   std::string body;
   std::string contentType = "application/json";
+  std::string accept = "application/json";
   Duration timeout = std::chrono::seconds(30);
+  int triesWhenBusy = 4;  ///< How often a RestClient sends it, while the answer is 429.
 
   /// If set, the body of a 200 answer comes here piece by piece, and not in the response.
   std::function<void(const std::string&)> onData;

@@ -89,6 +89,8 @@ ApiConfig readKubeconfig(const std::filesystem::path& path) {
                    .tlsServerName = cluster["tls-server-name"].stringOr(""),
                    .skipTlsVerify = cluster["insecure-skip-tls-verify"].booleanOr(false),
                    .proxyUrl = cluster["proxy-url"].stringOr("")};
+  if (config.server.find('@') != std::string::npos)
+    cluster["server"].fail("expected a URL with no user name or password");
   if (!config.server.starts_with("https://") && !config.server.starts_with("http://")) {
     cluster["server"].failExpecting("a URL that starts with https://");
   }

@@ -1,5 +1,7 @@
 #include "kwok/api/rest_client.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/document/reader.h"
@@ -7,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "kube/codec/codec.h"
+#include "kube/codec/envelope.h"
 
 namespace gpuscale::kwok {
 namespace {
@@ -51,8 +54,30 @@ Status readAnswer(const RestClient& client, const HttpResponse& response, const 
 
 }  // namespace
 
-RestClient::RestClient(RealClock& clock, ApiConfig config, Warnings* warnings)
-    : http_(clock, std::move(config)), warnings_(warnings) {}
+RestClient::RestClient(RealClock& clock, ApiConfig config, Warnings* warnings,
+                       CallObserver observer)
+    : clock_(&clock),
+      http_(clock, std::move(config)),
+      warnings_(warnings),
+      observer_(std::move(observer)) {}
+
+void RestClient::send(HttpRequest request) {
+  using namespace std::chrono_literals;
+  HttpRequest once = request;
+  once.onDone = [this, request = std::move(request),
+                 sent = clock_->now()](const HttpResponse& response) {
+    const Time now = clock_->now();
+    if (observer_)
+      observer_(request.onData ? "WATCH" : request.method, response.status, now - sent);
+    if (response.status != 429 || request.triesWhenBusy <= 1) return request.onDone(response);
+    HttpRequest again = request;
+    --again.triesWhenBusy;
+    // A longer wait is left to the caller, who may want something else by then.
+    clock_->schedule(now + std::clamp<Duration>(response.retryAfter, 100ms, 1s), Turn::kFirst,
+                     lifetime_.guard([this, again] { send(again); }));
+  };
+  http_.send(std::move(once));
+}
 
 std::string RestClient::pathOf(kube::Kind kind, const kube::Key& key) {
   const kube::KindInfo& info = kube::infoOf(kind);
@@ -64,9 +89,15 @@ std::string RestClient::pathOf(kube::Kind kind, const kube::Key& key) {
   return path;
 }
 
+const char* RestClient::acceptFor(kube::Kind kind) {
+  return kind == kube::Kind::kNode ? kube::kProtobufOrJson : "application/json";
+}
+
 Status RestClient::statusOf(const HttpResponse& response) {
   if (response.status == 0) return {Code::kUnavailable, response.body};
   if (response.status / 100 == 2) return {};
+  if (const auto failure = kube::failureInEnvelope(response.body))
+    return {codeOf(response.status, failure->reason), failure->message};
   try {
     const Document document = readDocument(response.body, {.source = kSource});
     const Field body(document);
@@ -78,8 +109,11 @@ Status RestClient::statusOf(const HttpResponse& response) {
 }
 
 void RestClient::call(kube::Kind kind, HttpRequest request, Reply reply) {
+  request.accept = acceptFor(kind);
   request.onDone = [this, kind, reply = std::move(reply)](const HttpResponse& response) {
-    kube::ObjectPtr object;
+    kube::ObjectPtr object =
+        response.status / 100 == 2 ? kube::nodeInEnvelope(response.body) : nullptr;
+    if (object) return reply({}, object);
     const Status status =
         readAnswer(*this, response, [&](const Field& body) { object = kube::decode(kind, body); });
     reply(status, object);

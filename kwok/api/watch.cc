@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "kube/codec/envelope.h"
 
 namespace gpuscale::kwok {
 
@@ -49,17 +50,18 @@ void Watch::connect() {
   }
   // The server ends the stream before the client's timeout, which is for a connection that died.
   constexpr auto kStreamLength = 300s;
-  partialLine_.clear();
+  unread_.clear();
   rest_->send(
       {.path = fmt::format(
            "{}?watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
            RestClient::pathOf(kind_, {}), kStreamLength.count(), escapeForUrl(resourceVersion_)),
+       .accept = RestClient::acceptFor(kind_),
        .timeout = kStreamLength + 30s,
        .onData = [this](const std::string& data) { takeData(data); },
        .onDone =
            [this](const HttpResponse& response) {
              // An answer that is an error may be about the version, as after a restore.
-             if (response.status >= 400) resourceVersion_.clear();
+             if (response.status >= 400 && response.status != 429) resourceVersion_.clear();
              retryAfter(RestClient::statusOf(response));
            }});
 }
@@ -83,32 +85,52 @@ void Watch::takeListing(const Status& answer, const RestClient::Listing& listing
 }
 
 void Watch::takeData(const std::string& data) {
-  partialLine_ += data;
-  std::string_view rest = partialLine_;
-  for (auto end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
-    try {
-      const Document event = rest_->parse(rest.substr(0, end));
-      takeEvent(Field(event));
-    } catch (const InputError& error) {
-      log::warning(fmt::format("an event is left out: {}", error.what()));
-    }
-    rest.remove_prefix(end + 1);
-  }
-  partialLine_.erase(0, partialLine_.size() - rest.size());
+  unread_ += data;
+  std::string_view rest = unread_;
+  // A frame starts with its length, which is far too small to look like text.
+  for (bool goesOn = true; goesOn && !rest.empty();)
+    goesOn = rest.front() <= '\x08' ? takeFrame(rest) : takeLine(rest);
+  unread_.erase(0, unread_.size() - rest.size());
 }
 
-void Watch::takeEvent(const Field& event) {
-  const std::string type = event["type"].string();
+bool Watch::takeLine(std::string_view& stream) {
+  const std::size_t end = stream.find('\n');
+  if (end == std::string_view::npos) return false;
+  try {
+    const Document document = rest_->parse(stream.substr(0, end));
+    const Field object = Field(document)["object"];
+    const Field metadata = object["metadata"];
+    const std::string type = Field(document)["type"].string();
+    if (advance(type, metadata["resourceVersion"].stringOr(""))) {
+      set({metadata["namespace"].stringOr(""), metadata["name"].string()},
+          type == "DELETED" ? nullptr : RestClient::tryDecode(kind_, object));
+    }
+  } catch (const InputError& error) {
+    log::warning(fmt::format("an event is left out: {}", error.what()));
+  }
+  stream.remove_prefix(end + 1);
+  return true;
+}
+
+bool Watch::takeFrame(std::string_view& stream) {
+  const std::optional<kube::NodeEvent> event = kube::takeNodeEvent(stream);
+  if (!event) return false;
+  if (!event->node && event->type != "ERROR") {
+    log::warning("an event is left out: it holds no Node that can be read");
+  } else if (advance(event->type, event->node ? event->node->meta.resourceVersion : "")) {
+    set(event->node->key(), event->type == "DELETED" ? nullptr : event->node);
+  }
+  return true;
+}
+
+bool Watch::advance(const std::string& type, const std::string& resourceVersion) {
   if (type == "ERROR") {
     resourceVersion_.clear();  // The server ends the stream next.
-    return;
+    return false;
   }
-  const Field metadata = event["object"]["metadata"];
-  resourceVersion_ = metadata["resourceVersion"].string();
+  resourceVersion_ = resourceVersion;
   failures_ = 0;
-  if (type == "BOOKMARK") return;
-  set({metadata["namespace"].stringOr(""), metadata["name"].string()},
-      type == "DELETED" ? nullptr : RestClient::tryDecode(kind_, event["object"]));
+  return type != "BOOKMARK";
 }
 
 void Watch::retryAfter(const Status& failure) {

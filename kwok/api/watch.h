@@ -28,7 +28,10 @@ class Watch {
   void connect();
   void takeListing(const Status& answer, const RestClient::Listing& listing);
   void takeData(const std::string& data);
-  void takeEvent(const Field& event);
+  bool takeLine(std::string_view& stream);
+  bool takeFrame(std::string_view& stream);
+  /// False for an event that changes no object.
+  bool advance(const std::string& type, const std::string& resourceVersion);
   void retryAfter(const Status& failure);
   void set(const kube::Key& key, const kube::ObjectPtr& after);
 
@@ -40,7 +43,7 @@ class Watch {
   std::optional<Status> firstList_;
   std::vector<Done> waitingForSync_;
   std::string resourceVersion_;  // Empty when a list is needed.
-  std::string partialLine_;
+  std::string unread_;
   int failures_ = 0;
   Timer reconnect_;
   Lifetime lifetime_;

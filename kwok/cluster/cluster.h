@@ -21,6 +21,7 @@ struct Status {
     kInvalid,      ///< The request is wrong, and would be again.
     kDenied,       ///< The caller is not authenticated, or not allowed.
     kRefused,      ///< Not as things stand: a disruption budget, a limit, too many requests.
+    kExhausted,    ///< A cloud's quota forbids it.
     kUnavailable,  ///< No answer. The request may have taken effect all the same.
   };
 
@@ -97,7 +98,7 @@ class Cluster {
   virtual void dryRunCreate(const kube::ObjectPtr& object, Reply reply) = 0;
 
   /// `after` is a copy of `before` that differs only in `part`. Fields that gpuscale does not hold
-  /// are kept. Fails with kConflict unless `before` is the current version.
+  /// are kept. Fails with kConflict if `before` has a version, and it is not the current one.
   virtual void update(const kube::ObjectPtr& before, std::shared_ptr<kube::Object> after, Part part,
                       Reply reply) = 0;
 

@@ -74,10 +74,13 @@ void MemoryCluster::update(const ObjectPtr& before, std::shared_ptr<kube::Object
                            Part /*part*/, Reply reply) {
   ObjectPtr current;
   Status status = find(*before, current);
-  if (status.ok() && current->meta.resourceVersion != before->meta.resourceVersion) {
+  const std::string& version = before->meta.resourceVersion;
+  if (status.ok() && !version.empty() && version != current->meta.resourceVersion) {
     status = failure(Code::kConflict, before->kind, before->key(), "has changed");
   }
   if (status.ok()) {
+    after->meta.uid = current->meta.uid;
+    after->meta.created = current->meta.created;
     commit(current, after);
   } else {
     after = nullptr;

@@ -11,6 +11,10 @@
 
 namespace gpuscale::kwok {
 
+/// How long the event of a create is waited for. None comes if the object is deleted again while
+/// the watch is broken.
+inline constexpr Duration kWatchPatience = std::chrono::seconds(10);
+
 /// Brings things to their wanted state one step at a time, as Kubernetes' controllers do.
 ///
 /// A step looks at how things are now, makes at most one change, and calls its Done, at once or
@@ -22,8 +26,11 @@ class Reconciler {
   using Step = std::function<void(const Key&, Done)>;
 
   /// `activity` completes "failed to ..." in the log.
-  Reconciler(Clock& clock, std::string activity, Step step)
-      : clock_(&clock), activity_(std::move(activity)), step_(std::move(step)) {}
+  Reconciler(Clock& clock, std::string activity, Step step, int maxRunning = 16)
+      : clock_(&clock),
+        activity_(std::move(activity)),
+        step_(std::move(step)),
+        maxRunning_(maxRunning) {}
 
   /// Has the step run for `key` soon. This replaces a time given to markAt.
   void mark(const Key& key) {
@@ -40,7 +47,6 @@ class Reconciler {
   }
 
  private:
-  static constexpr int kMaxRunning = 16;
   static constexpr Duration kFirstRetry = std::chrono::milliseconds(100);
   static constexpr Duration kSlowestRetry = std::chrono::seconds(10);
 
@@ -62,7 +68,7 @@ class Reconciler {
   }
 
   void pump() {
-    while (running_ < kMaxRunning && !queue_.empty()) {
+    while (running_ < maxRunning_ && !queue_.empty()) {
       const Key key = std::move(queue_.front());
       queue_.pop_front();
       Entry& entry = entryOf(key);
@@ -105,6 +111,7 @@ class Reconciler {
   Clock* clock_;
   std::string activity_;
   Step step_;
+  int maxRunning_;
   std::map<Key, Entry> entries_;
   std::deque<Key> queue_;
   int running_ = 0;

@@ -1,5 +1,6 @@
 #include "kwok/kubelet/node_keeper.h"
 
+#include "base/integers.h"
 #include "base/random.h"
 #include "kwok/fake_node.h"
 
@@ -9,21 +10,13 @@ namespace {
 using kube::Kind;
 
 /// Each node has its own moment in the period, so that nodes made together do not beat together.
-Time nextHeartbeat(const std::string& name, Time now) {
-  constexpr Duration kPeriod = NodeKeeper::kHeartbeat;
-  const Duration phase(Random(0, name).below(kPeriod.count()));
-  return now + kPeriod - (now.time_since_epoch() + phase) % kPeriod;
+Time nextHeartbeat(const std::string& name, Time now, Duration period) {
+  const Duration phase(Random(0, name).below(period.count()));
+  return now + period - (now.time_since_epoch() + phase) % period;
 }
 
-std::shared_ptr<kube::Lease> renewed(const kube::ObjectPtr& old, const kube::Node& node, Time now) {
-  auto lease = old ? kube::copyOf(*kube::as<kube::Lease>(old)) : std::make_shared<kube::Lease>();
-  lease->meta.name = node.meta.name;
-  lease->meta.ns = NodeKeeper::kLeaseNamespace;
-  lease->meta.owners = {node.asOwner(false)};  // So that the garbage collector takes it away.
-  lease->holder = node.meta.name;
-  lease->durationSeconds = 4 * NodeKeeper::kHeartbeat / std::chrono::seconds(1);
-  lease->renewed = now;
-  return lease;
+bool needsToBeReady(const kube::Node& node) {
+  return !node.isReady() && !node.meta.annotations.contains(kNeverReadyAnnotation);
 }
 
 }  // namespace
@@ -32,18 +25,36 @@ bool hasBuiltinKubelet(const kube::Node& node) {
   return isFake(node) && !node.meta.annotations.contains(kKwokKey);
 }
 
-NodeKeeper::NodeKeeper(Clock& clock, Cluster& cluster)
+NodeKeeper::NodeKeeper(Clock& clock, Cluster& cluster, Duration heartbeat)
     : clock_(&clock),
       cluster_(&cluster),
+      heartbeat_(heartbeat),
       conditions_(clock, "make a node Ready", std::bind_front(&NodeKeeper::makeReady, this)),
-      heartbeats_(clock, "renew a node's lease", std::bind_front(&NodeKeeper::renewLease, this)) {
-  watch<kube::Node>(cluster, Kind::kNode, lifetime_,
-                    [this](const kube::NodePtr& before, const kube::NodePtr& after) {
-                      const bool wasKept = before && hasBuiltinKubelet(*before);
-                      const bool isKept = after && hasBuiltinKubelet(*after);
-                      if (wasKept != isKept) heartbeats_.mark((after ? after : before)->meta.name);
-                      if (isKept && !after->isReady()) conditions_.mark(after->meta.name);
-                    });
+      heartbeats_(clock, "renew a node's lease", std::bind_front(&NodeKeeper::renewLease, this),
+                  64) {
+  watch<kube::Node>(cluster, Kind::kNode, lifetime_, std::bind_front(&NodeKeeper::onNode, this));
+}
+
+void NodeKeeper::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
+  const bool wasKept = before && hasBuiltinKubelet(*before);
+  const bool isKept = after && hasBuiltinKubelet(*after);
+  if (wasKept && !isKept) heartbeats_.mark(before->meta.name);
+  if (isKept && !wasKept) welcome(*after);
+  if (isKept && needsToBeReady(*after)) conditions_.mark(after->meta.name);
+}
+
+/// A node that is found after a restart may have little time left. A new one has the control
+/// plane's whole grace period, so in a burst the first Leases leave the API server to the Nodes.
+void NodeKeeper::welcome(const kube::Node& node) {
+  constexpr Duration kSpacing = std::chrono::milliseconds(100);
+  const Time now = clock_->now();
+  const std::string& name = node.meta.name;
+  if (node.meta.created + kHeartbeat < now) return heartbeats_.mark(name);
+  leaseless_.insert(name);
+  const Time latest = nextHeartbeat(name, now + kHeartbeat, heartbeat_);
+  const Time turn = std::max(nextFirstLease_, now);
+  if (turn < latest) nextFirstLease_ = turn + kSpacing;
+  heartbeats_.markAt(name, std::min(turn, latest));
 }
 
 kube::NodePtr NodeKeeper::keptNode(const std::string& name) const {
@@ -53,44 +64,38 @@ kube::NodePtr NodeKeeper::keptNode(const std::string& name) const {
 
 void NodeKeeper::makeReady(const std::string& name, const Done& done) {
   const kube::NodePtr node = keptNode(name);
-  if (!node || node->isReady()) {
-    done({});
-    return;
-  }
+  if (!node || !needsToBeReady(*node)) return done({});
   const auto healthy = kube::copyOf(*node);
   healthy->markHealthy(clock_->now());
   cluster_->update(node, healthy, Cluster::Part::kStatus, statusOnly(done));
 }
 
+/// The Lease is written without being read, so that a restart costs one request for each node.
 void NodeKeeper::renewLease(const std::string& name, const Done& done) {
   const kube::NodePtr node = keptNode(name);
-  if (!node) {
-    leases_.erase(name);
-    done({});
-    return;
-  }
-  const auto written =
-      lifetime_.guard([this, name, done](const Status& status, const kube::ObjectPtr& lease) {
-        if (status.ok()) {
-          leases_[name] = lease;
-          heartbeats_.markAt(name, nextHeartbeat(name, clock_->now()));
-          done(status);
-          return;
+  const bool isFirst = leaseless_.erase(name) > 0;
+  if (!node) return done({});
+  const auto blank = std::make_shared<kube::Lease>();
+  blank->meta = {.name = name, .ns = kLeaseNamespace};
+  const auto lease = kube::copyOf(*blank);
+  lease->meta.owners = {node->asOwner(false)};  // So that the garbage collector takes it away.
+  lease->holder = name;
+  lease->durationSeconds = divideUp<std::int64_t>(4 * heartbeat_.count(), 1'000'000);
+  lease->renewed = clock_->now();
+
+  const Reply written =
+      statusOnly(lifetime_.guard([this, name, isFirst, done](const Status& status) {
+        if (!isFirst && status.code == Status::Code::kNotFound) {
+          leaseless_.insert(name);
+          return renewLease(name, done);
         }
-        // Whatever went wrong, the next try starts from what the cluster has.
-        cluster_->get(Kind::kLease, {kLeaseNamespace, name},
-                      lifetime_.guard(
-                          [this, name, done, status](const Status&, const kube::ObjectPtr& found) {
-                            leases_[name] = found;
-                            done(status);
-                          }));
-      });
-  const kube::ObjectPtr old = leases_[name];
-  if (old) {
-    cluster_->update(old, renewed(old, *node, clock_->now()), Cluster::Part::kMetadataAndSpec,
-                     written);
+        if (status.ok()) heartbeats_.markAt(name, nextHeartbeat(name, clock_->now(), heartbeat_));
+        done(status);
+      }));
+  if (isFirst) {
+    cluster_->create(lease, written);
   } else {
-    cluster_->create(renewed(nullptr, *node, clock_->now()), written);
+    cluster_->update(blank, lease, Cluster::Part::kMetadataAndSpec, written);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <set>
 #include <string>
 
 #include "kube/node.h"
@@ -20,16 +20,20 @@ class NodeKeeper {
   static constexpr const char* kLeaseNamespace = "kube-node-lease";
   static constexpr Duration kHeartbeat = std::chrono::seconds(10);
 
-  NodeKeeper(Clock& clock, Cluster& cluster);
+  NodeKeeper(Clock& clock, Cluster& cluster, Duration heartbeat = kHeartbeat);
 
  private:
+  void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
+  void welcome(const kube::Node& node);
   [[nodiscard]] kube::NodePtr keptNode(const std::string& name) const;
   void makeReady(const std::string& name, const Done& done);
   void renewLease(const std::string& name, const Done& done);
 
   Clock* clock_;
   Cluster* cluster_;
-  std::map<std::string, kube::ObjectPtr> leases_;  // As last read or written.
+  Duration heartbeat_;
+  std::set<std::string> leaseless_;  // As far as is known.
+  Time nextFirstLease_;
   Reconciler<std::string> conditions_;
   Reconciler<std::string> heartbeats_;
   Lifetime lifetime_;

@@ -73,10 +73,14 @@ DcgmCollector::DcgmCollector(Clock& clock, Cluster& cluster, DcgmOptions options
     : clock_(&clock), cluster_(&cluster), options_(std::move(options)), warnings_(&warnings) {
   watch<kube::Node>(cluster, Kind::kNode, lifetime_, std::bind_front(&DcgmCollector::onNode, this));
   watch<kube::Pod>(cluster, Kind::kPod, lifetime_, std::bind_front(&DcgmCollector::onPod, this));
-  if (!options_.watchesDra) return;
-  watch<kube::ResourceSlice>(cluster, Kind::kResourceSlice, lifetime_,
+  if (options_.watchesDra) watchDra();
+}
+
+void DcgmCollector::watchDra() {
+  if (std::exchange(isWatchingDra_, true)) return;
+  watch<kube::ResourceSlice>(*cluster_, Kind::kResourceSlice, lifetime_,
                              std::bind_front(&DcgmCollector::onSlice, this));
-  cluster.watch(Kind::kResourceClaim, [](const auto&, const auto&) {});  // For the cache.
+  cluster_->watch(Kind::kResourceClaim, [](const auto&, const auto&) {});  // For the cache.
 }
 
 std::vector<Reading> DcgmCollector::read() {
@@ -141,6 +145,8 @@ std::vector<Unit> DcgmCollector::unitsOf(Host& host) {
     std::ranges::move(draUnitsOf(node.meta.name, valuesOf(host.slices), pods, findClaim),
                       std::back_inserter(units));
   }
+  if (const auto failed = parseInteger(node.meta.annotations.get(kFailedCardAnnotation)))
+    std::erase_if(units, [&](const Unit& unit) { return unit.card == *failed; });
   return merged(std::move(units));
 }
 

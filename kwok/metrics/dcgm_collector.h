@@ -46,6 +46,9 @@ class DcgmCollector {
 
   DcgmCollector(Clock& clock, Cluster& cluster, DcgmOptions options, Warnings& warnings);
 
+  /// As DcgmOptions::watchesDra, from now on.
+  void watchDra();
+
   /// By node, card and instance. The readings share nothing with the loop.
   std::vector<Reading> read();
 
@@ -71,6 +74,7 @@ class DcgmCollector {
   Cluster* cluster_;
   DcgmOptions options_;
   Warnings* warnings_;
+  bool isWatchingDra_ = false;
   std::map<std::string, Host> hosts_;
   Lifetime lifetime_;
 };

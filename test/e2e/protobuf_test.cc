@@ -64,7 +64,7 @@ TEST_F(LiveProtobuf, ATemplateKeepsItsVgpusOnTheWire) {
   EXPECT_EQ(stored->allocatable, sent->allocatable);
   EXPECT_THAT(stored->meta.annotations.entries(),
               testing::IsSupersetOf(sent->meta.annotations.entries()));
-  EXPECT_EQ(kube::nodeResourcesFromProtobuf(bytes).value_or(kube::Node()).capacity, sent->capacity);
+  EXPECT_EQ(kube::nodeFromProtobuf(bytes)->capacity, sent->capacity);
 }
 
 TEST_F(LiveProtobuf, TheApiServerReadsSlicesAsTheyWereMeant) {
