@@ -7,10 +7,13 @@ gpuscale_library(autoscaler
     flag_values.cc
     flags.cc
     gangs.cc
+    loop/backoffs.cc
+    loop/calls.cc
     loop/demand.cc
     loop/loop.cc
     loop/node_remover.cc
     loop/pacer.cc
+    loop/provisioning.cc
     loop/readiness.cc
     loop/scale_down.cc
     loop/scale_up.cc
@@ -27,4 +30,4 @@ gpuscale_library(autoscaler
     totals.cc
     zero_or_max.cc
   USES provider utilization
-  PRIVATE gpuscale::proto_expander OpenSSL::Crypto PkgConfig::RE2)
+  PRIVATE gpuscale::proto_expander PkgConfig::RE2)

@@ -1,6 +1,8 @@
 #include "autoscaler/settings.h"
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -44,6 +46,7 @@ Settings defaultsOf(std::string_view version) {
   Settings settings;
   settings.frequentLoops = minor >= 35;
   settings.zeroTotalIsNoLimit = minor < 35;
+  settings.health.givesUpFailedScaleUps = minor >= 36;
   settings.planner.rules.drain.honoursOnCompletion = minor >= 36;
   settings.planner.rules.stockReadsCounters = minor >= 36;
   return settings;
@@ -53,14 +56,20 @@ void warnOfUnmodelled(const provider::NodeGroups& groups, const Settings& settin
                       Warnings& warnings) {
   warnOfUncountedGpus(groups, settings, warnings);
   for (const provider::NodeGroup& group : groups.groups) {
-    const Duration limit =
-        group.autoscaling.maxNodeProvisionTime.value_or(settings.health.maxProvisionTime);
+    const Duration limit = settings.provisionTimeOf(group);
     if (group.boot.delay + group.boot.gpuDelay > limit) {
       warnings.add(
-          fmt::format("{}: boot takes longer than max-node-provision-time ({}), so "
-                      "cluster-autoscaler would give "
-                      "up on its nodes; that is not modelled",
+          fmt::format("{}: boot takes longer than max-node-provision-time ({}), so an autoscaler "
+                      "gives up on its nodes",
                       group.name, formatDuration(limit)));
+    }
+    for (const provider::Fault& fault : group.faults) {
+      for (const std::string& rpc :
+           fault.rpcs | std::views::filter(std::not_fn(provider::isResize))) {
+        warnings.add(fmt::format(
+            "{}: {} on {} has no effect on gpuscale's own loop, whose only calls are resizes",
+            group.name, nameOf(fault.kind), rpc));
+      }
     }
   }
 }

@@ -58,6 +58,15 @@ struct HealthSettings {
   Duration maxProvisionTime = std::chrono::minutes(15);
   std::int64_t okUnreadyCount = 3;
   double maxUnreadyPercent = 45;
+  /// From 1.36 a scale-up that times out is taken back, and nodes count as on their way only while
+  /// their scale-up has not failed.
+  bool givesUpFailedScaleUps = true;
+
+  /// So many unready nodes among `all` make a group or the cluster unhealthy.
+  [[nodiscard]] bool areTooMany(std::int64_t unready, std::int64_t all) const {
+    return unready > okUnreadyCount &&
+           static_cast<double>(unready) > static_cast<double>(all) * maxUnreadyPercent / 100;
+  }
 };
 
 /// cluster-autoscaler's flags, with the defaults of release 1.36.
@@ -81,6 +90,10 @@ struct Settings {
   /// The defaults, with the group's overrides.
   [[nodiscard]] utilization::GroupRules rulesFor(const provider::NodeGroup& group) const;
 
+  [[nodiscard]] Duration provisionTimeOf(const provider::NodeGroup& group) const {
+    return group.autoscaling.maxNodeProvisionTime.value_or(health.maxProvisionTime);
+  }
+
   /// The planner's options, with what the file says of GPUs.
   [[nodiscard]] utilization::PlannerOptions plannerFor(const provider::NodeGroups& groups) const;
 
@@ -97,8 +110,8 @@ Settings defaultsOf(std::string_view version);
 /// modelled gets a warning that names it. Throws InputError for a bad value.
 void applyFlags(std::span<const std::string> flags, Settings& settings, Warnings& warnings);
 
-/// Warns of what in `groups` a real autoscaler would act on, and these decisions do not, and of
-/// GPUs that a --gpu-total misses.
+/// Warns of what in `groups` a real autoscaler would act on, and these decisions do not, of groups
+/// that boot too slowly to be of use, and of GPUs that a --gpu-total misses.
 void warnOfUnmodelled(const provider::NodeGroups& groups, const Settings& settings,
                       Warnings& warnings);
 

@@ -1,6 +1,7 @@
 add_executable(gpuscale
   command.cc
   estimate.cc
+  fault.cc
   main.cc
   nodes.cc
   serve.cc

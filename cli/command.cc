@@ -58,6 +58,14 @@ void Command::option(const Help& help, std::optional<std::int64_t>& value, std::
   describe(app_->add_option_function<std::string>(help.names, take), help);
 }
 
+void Command::option(const Help& help, std::optional<Duration>& value) const {
+  const auto take = [&value, name = help.names](const std::string& text) {
+    const Document given{name, text};
+    value = Field(given).duration();
+  };
+  describe(app_->add_option_function<std::string>(help.names, take), help);
+}
+
 void Command::optionalValue(const Help& help, std::optional<std::string>& value,
                             const std::string& implied) const {
   describe(app_->add_option_function<std::string>(

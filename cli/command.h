@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/time.h"
+
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
 }  // namespace CLI
@@ -44,6 +46,7 @@ class Command {
   void option(const Help& help, std::vector<std::string>& values) const;
   void option(const Help& help, std::optional<std::int64_t>& value, std::int64_t min,
               std::int64_t max) const;
+  void option(const Help& help, std::optional<Duration>& value) const;
   /// `--name[=VALUE]`: on its own, it gives `implied`.
   void optionalValue(const Help& help, std::optional<std::string>& value,
                      const std::string& implied) const;
@@ -60,6 +63,7 @@ class Command {
 };
 
 void addEstimate(const Command& root);
+void addFault(const Command& root);
 void addNodes(const Command& root);
 void addServe(const Command& root);
 void addSimulate(const Command& root);

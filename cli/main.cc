@@ -1,8 +1,7 @@
-#include <cstdio>
 #include <exception>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/log.h"
 #include "cli/command.h"
 
 namespace {
@@ -17,11 +16,11 @@ void declareCommands(const Command& root) {
   addUtilization(root);
   addTemplate(root);
   addNodes(root);
+  addFault(root);
 }
 
 Exit report(const std::exception& error, Exit status) {
-  static_cast<void>(
-      std::fputs(("error: " + gpuscale::printable(error.what()) + '\n').c_str(), stderr));
+  gpuscale::log::error(error.what());
   return status;
 }
 

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "cli/shared_options.h"
 #include "daemon/daemon.h"
+#include "kwok/leader_election.h"
 #include "kwok/operator/gpu_operator.h"
 #include "provider/groups/reader.h"
 
@@ -15,6 +16,12 @@ struct ServeArguments {
   daemon::Options options;
   ClusterOptions cluster;
   KubeletOption kubelet;
+  TlsOptions tls;
+  SeedOption seed;
+  std::string logFormat = "text";
+  bool leaderElect = false;
+  std::optional<Duration> leaseDuration;
+  std::optional<Duration> heartbeat;
   bool noPriming = false;
   bool autoscale = false;
   DecisionOptions decisions;
@@ -37,10 +44,19 @@ std::optional<autoscaler::ExpanderEndpoint> expanderOf(const ServeArguments& giv
 
 Exit run(const ServeArguments& arguments) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // Losing the log's reader must not end it.
+  if (arguments.logFormat == "json") log::useJson();
   Warnings warnings(log::warning);
   daemon::Options options = arguments.options;
   if (arguments.groups) options.groups = provider::readNodeGroups(*arguments.groups, warnings);
+  options.groupFile = arguments.groups;
+  options.tls = arguments.tls.files();
   options.expander = expanderOf(arguments);
+  if (arguments.leaseDuration && !arguments.leaderElect)
+    throw InputError("--leader-elect-lease-duration needs --leader-elect");
+  if (arguments.leaderElect)
+    options.leaderLease = arguments.leaseDuration.value_or(kwok::ElectionOptions().leaseDuration);
+  options.heartbeat = arguments.heartbeat.value_or(options.heartbeat);
+  options.provider.seed = arguments.seed.value.value_or(1);
   options.api = arguments.cluster.config();
   options.provider.kubelet = arguments.kubelet.mode();
   options.provider.primes = options.api && !arguments.noPriming;
@@ -62,9 +78,10 @@ void addServe(const Command& root) {
       "gpuscale serve -g examples/groups.yaml --kubeconfig build/cluster/kubeconfig");
   const auto arguments = std::make_shared<ServeArguments>();
   daemon::Options& options = arguments->options;
-  command.option({"-g,--groups", "FILE", "The node groups"}, arguments->groups);
+  command.option({"-g,--groups", "FILE", "The node groups. Edits are followed"}, arguments->groups);
   command.option({"--listen", "ADDR", "Where to serve gRPC"}, options.listen);
-  command.option({"--metrics-listen", "ADDR", "Where to serve DCGM metrics for the fake GPUs"},
+  arguments->tls.addTo(command);
+  command.option({"--metrics-listen", "ADDR", "Where to serve /metrics, /healthz and /readyz"},
                  options.metricsListen);
   command.option({"--expander-listen", "ADDR", "Where to serve cluster-autoscaler's gRPC expander"},
                  arguments->expanderListen);
@@ -78,7 +95,15 @@ void addServe(const Command& root) {
   arguments->cluster.addTo(command);
   command.option({"--namespace", "NAME", "Where the groups' sizes are stored"},
                  options.provider.ns);
+  command.flag("--leader-elect", "Elect one of several replicas, through a Lease in that namespace",
+               arguments->leaderElect);
+  command.option({"--leader-elect-lease-duration", "DURATION",
+                  "How long a silent leader is waited for (default 15s)"},
+                 arguments->leaseDuration);
   arguments->kubelet.addTo(command);
+  command.option(
+      {"--heartbeat-interval", "DURATION", "How often each node's Lease is renewed (default 10s)"},
+      arguments->heartbeat);
   command.flag("--no-priming", "Make no short-lived nodes to show cluster-autoscaler DRA devices",
                arguments->noPriming);
   command.optionalValue({"--gpu-operator", "[NAMESPACE]",
@@ -86,6 +111,9 @@ void addServe(const Command& root) {
                         options.operatorNamespace, kwok::kDefaultOperatorNamespace);
   command.flag("--autoscale", "Decide here, in place of cluster-autoscaler", arguments->autoscale);
   arguments->decisions.addTo(command, "best");
+  arguments->seed.addTo(command);
+  command.choice({"--log-format", "FORMAT", "How to write the log"}, arguments->logFormat,
+                 {"text", "json"});
   command.onRun([arguments] { return run(*arguments); });
 }
 

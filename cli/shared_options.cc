@@ -61,8 +61,8 @@ autoscaler::Settings DecisionOptions::settings(Warnings& warnings) const {
 }
 
 void SeedOption::addTo(const Command& command) {
-  command.option({"--seed", "N", "Breaks the ties that Kubernetes breaks at random"}, value, 0,
-                 std::numeric_limits<std::int64_t>::max());
+  command.option({"--seed", "N", "Decides what is left to chance: ties, and whom a fault hits"},
+                 value, 0, std::numeric_limits<std::int64_t>::max());
 }
 
 void ClusterOptions::addTo(const Command& command) {
@@ -75,6 +75,20 @@ std::optional<kwok::ApiConfig> ClusterOptions::config() const {
   if (kubeconfig && inCluster) throw InputError("expected --kubeconfig or --in-cluster, not both");
   if (kubeconfig) return kwok::readKubeconfig(*kubeconfig);
   return inCluster ? std::optional(kwok::inClusterConfig()) : std::nullopt;
+}
+
+void TlsOptions::addTo(const Command& command) {
+  command.option({"--tls-cert", "FILE", "For mutual TLS: this side's certificate, as PEM"},
+                 certificate);
+  command.option({"--tls-key", "FILE", "That certificate's private key"}, key);
+  command.option({"--tls-ca", "FILE", "The authority that signs the other side's certificate"},
+                 authority);
+}
+
+std::optional<provider::TlsFiles> TlsOptions::files() const {
+  if (certificate && key && authority) return {{*certificate, *key, *authority}};
+  if (!certificate && !key && !authority) return std::nullopt;
+  throw InputError("mutual TLS needs all of --tls-cert, --tls-key and --tls-ca");
 }
 
 void KubeletOption::addTo(const Command& command) {

@@ -11,6 +11,7 @@
 #include "kube/manifests.h"
 #include "kwok/api/kubeconfig.h"
 #include "kwok/fake_node.h"
+#include "provider/grpc/tls_files.h"
 
 /// The options that several commands have. Each struct declares its own, and reads them back.
 namespace gpuscale::cli {
@@ -65,6 +66,17 @@ struct ClusterOptions {
 
   /// Empty if neither is given: ~/.kube/config and $KUBECONFIG are never picked up unasked.
   [[nodiscard]] std::optional<kwok::ApiConfig> config() const;
+};
+
+struct TlsOptions {
+  std::optional<std::string> certificate;
+  std::optional<std::string> key;
+  std::optional<std::string> authority;
+
+  void addTo(const Command& command);
+
+  /// Empty if none is given.
+  [[nodiscard]] std::optional<provider::TlsFiles> files() const;
 };
 
 struct KubeletOption {

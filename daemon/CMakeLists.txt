@@ -1,4 +1,4 @@
 gpuscale_library(daemon
-  SOURCES daemon.cc http_server.cc metrics.cc
+  SOURCES cloud.cc daemon.cc group_file.cc http_server.cc options.cc telemetry.cc term.cc
   USES autoscaler
-  PRIVATE civetweb::civetweb)
+  PRIVATE civetweb::civetweb prometheus-cpp::core)

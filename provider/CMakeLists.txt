@@ -1,5 +1,8 @@
 gpuscale_library(provider
   SOURCES
+    faults/fault.cc
+    faults/injector.cc
+    faults/schedule.cc
     groups/cards_reader.cc
     groups/hardware_reader.cc
     groups/node_groups.cc
@@ -7,10 +10,15 @@ gpuscale_library(provider
     groups/reader.cc
     groups/template_reader.cc
     grpc/address.cc
+    grpc/dispatcher.cc
+    grpc/fault_client.cc
+    grpc/fault_service.cc
     grpc/listener.cc
     grpc/options.cc
     grpc/server.cc
     grpc/service.cc
+    grpc/tls.cc
+    instances/fleet.cc
     instances/number_set.cc
     instances/pool.cc
     instances/record.cc
@@ -18,4 +26,6 @@ gpuscale_library(provider
     primer.cc
     provider.cc
   USES kwok
-  PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health gRPC::grpc++_reflection)
+  PRIVATE
+    gpuscale::proto_externalgrpc gpuscale::proto_faults gpuscale::proto_health
+    gRPC::grpc++_reflection OpenSSL::Crypto)

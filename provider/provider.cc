@@ -1,13 +1,11 @@
 #include "provider/provider.h"
 
-#include <algorithm>
-
 namespace gpuscale::provider {
 
 Provider::Provider(kwok::Clock& clock, kwok::Cluster& cluster, NodeGroups groups,
                    const ProviderOptions& options)
     : cluster_(&cluster), groups_(std::move(groups)), options_(options) {
-  if (std::ranges::any_of(groups_.groups, [](const auto& group) { return !group.pools.empty(); })) {
+  if (groups_.hasDraDevices()) {
     slices_.emplace(clock, cluster, [this](const kube::Node& node) {
       if (primer_) primer_->onPublished(node);
       const std::optional<InstanceId> id = parseProviderId(node.providerId);
@@ -17,8 +15,9 @@ Provider::Provider(kwok::Clock& clock, kwok::Cluster& cluster, NodeGroups groups
     primer_.emplace(clock, cluster, *slices_);
   }
   for (const NodeGroup& group : groups_.groups) {
-    byName_[group.name] =
-        &pools_.emplace_back(clock, cluster, slices_ ? &*slices_ : nullptr, group, options.ns);
+    PoolContext context{&clock, &cluster,           slices_ ? &*slices_ : nullptr, &groups_,
+                        &group, &options_.observer, {options.seed, group.name}};
+    byName_[group.name] = &pools_.emplace_back(std::move(context), options.ns);
   }
   kwok::watch<kube::Node>(cluster, kube::Kind::kNode, lifetime_,
                           [this](const kube::NodePtr& before, const kube::NodePtr& after) {
@@ -74,6 +73,8 @@ void Provider::tell(const kube::Node& about, const kube::NodePtr& now) {
   const std::optional<InstanceId> id = parseProviderId(about.providerId);
   if (!id) return;
   Pool* pool = find(id->group);
+  if (pool == nullptr && now && now->meta.annotations.contains(kGroupAnnotation))
+    strayGroups_.emplace(id->group);
   // A copy of one of the nodes, under another name, is not that instance.
   if (pool != nullptr && pool->group().nodeName(id->number) == about.meta.name) {
     pool->onNode(id->number, now);

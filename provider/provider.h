@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,8 @@ struct ProviderOptions {
   std::string ns = "kube-system";  ///< Where the groups' records are kept.
   bool primes = false;  ///< Shows cluster-autoscaler the devices of DRA groups: see Primer.
   gpu::NodeDevices::Uuids uuids = gpu::NodeDevices::Uuids::kShared;
+  std::uint64_t seed = 1;  ///< Decides whom the faults hit that have a probability.
+  Observer observer;
 };
 
 /// The fake cloud: a Pool for each node group of a file.
@@ -39,6 +42,9 @@ class Provider {
   /// The pool that wants this instance, or still has its Node. Otherwise null.
   Pool* ownerOf(std::string_view providerId);
 
+  /// The groups that have nodes in the cluster, and are not in the file.
+  [[nodiscard]] const std::set<std::string>& strayGroups() const { return strayGroups_; }
+
   /// Null if no group has DRA devices.
   Primer* primer() { return primer_ ? &*primer_ : nullptr; }
 
@@ -55,6 +61,7 @@ class Provider {
   std::optional<Primer> primer_;
   std::deque<Pool> pools_;
   std::map<std::string_view, Pool*> byName_;
+  std::set<std::string> strayGroups_;
   kwok::Lifetime lifetime_;
 };
 

@@ -27,6 +27,16 @@ provider::NodeGroups asInProduction(provider::NodeGroups groups) {
   return groups;
 }
 
+provider::ProviderOptions providerOptions(const Scenario& scenario, const SimulateOptions& options,
+                                          const kwok::Clock& clock) {
+  provider::ProviderOptions cloud{.seed = scenario.seed};
+  if (!options.narrator) return cloud;
+  cloud.observer.onStrike = [&](const provider::Strike& strike) {
+    options.narrator(clock.now() - kStart, describe(strike));
+  };
+  return cloud;
+}
+
 autoscaler::LoopOptions loopOptions(const Scenario& scenario, const SimulateOptions& options,
                                     const kwok::Clock& clock, Warnings& warnings) {
   autoscaler::LoopOptions loop{scenario.settings, scenario.seed, {}, options.runsWhenIdle};
@@ -51,10 +61,16 @@ class World {
         volumes_(cluster_),
         budgets_(clock_, cluster_),
         scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler"), scenario.schedulers),
-        provider_(clock_, cluster_, asInProduction(scenario.groups)),
+        provider_(clock_, cluster_, asInProduction(scenario.groups),
+                  providerOptions(scenario, options, clock_)),
         loop_(clock_, cluster_, provider_, loopOptions(scenario, options, clock_, warnings)),
         player_(clock_, cluster_, scenario) {
     provider_.start([this](const kwok::Status& /*cannotFail*/) { loop_.start(); });
+    for (const provider::NodeGroup& group : scenario.groups.groups) {
+      for (const provider::Fault& fault : group.faults)
+        lastFaultEdge_ = std::max(lastFaultEdge_, kStart + fault.from.value_or(Duration()) +
+                                                      fault.length.value_or(Duration()));
+    }
   }
 
   Time runFor(Duration duration) {
@@ -63,20 +79,28 @@ class World {
   }
 
   /// Returns the time of the last change. An autoscaler can undo its own work for ever, as when the
-  /// scheduler does not put a drained node's pods where it had found room; such a run is cut short.
+  /// scheduler does not put a drained node's pods where it had found room, and it never tires of a
+  /// fault that never ends. Such a run is cut short.
   Time runUntilSettled(Warnings& warnings) {
+    constexpr std::int64_t kMostFailures = 50;
     Time progress;
     std::int64_t actionsAtProgress = 0;
+    std::int64_t failuresAtProgress = 0;
     while (clock_.step()) {
-      const Time latest = std::max(player_.lastPlayed(), recorder_.lastCompletion());
-      if (std::exchange(progress, latest) < latest) actionsAtProgress = loop_.actions();
+      const Time latest = std::max({player_.lastPlayed(), recorder_.lastCompletion(),
+                                    std::min(lastFaultEdge_, clock_.now())});
+      if (std::exchange(progress, latest) < latest) {
+        actionsAtProgress = loop_.actions();
+        failuresAtProgress = loop_.failures();
+      }
       // Winding down takes one action for each node.
-      const std::int64_t patience = 1000 + (3 * recorder_.peakNodes());
-      if (!player_.isDone() || loop_.actions() - actionsAtProgress <= patience) continue;
-      warnings.add(
-          fmt::format("the run was cut short at {}: the autoscaler keeps adding and removing "
-                      "nodes, and no pod ends; give the scenario a duration",
-                      formatDuration(clock_.now() - kStart)));
+      const bool churns = loop_.actions() - actionsAtProgress > 1000 + (3 * recorder_.peakNodes());
+      const bool keepsFailing = loop_.failures() - failuresAtProgress > kMostFailures;
+      if (!player_.isDone() || (!churns && !keepsFailing)) continue;
+      warnings.add(fmt::format(
+          "the run was cut short at {}: {}, and no pod ends; give the scenario a duration",
+          formatDuration(clock_.now() - kStart),
+          churns ? "the autoscaler keeps adding and removing nodes" : "scale-ups keep failing"));
       return runFor({});
     }
     return std::max(cluster_.lastChange(), player_.lastPlayed());
@@ -115,6 +139,7 @@ class World {
   provider::Provider provider_;
   autoscaler::Loop loop_;
   Player player_;
+  Time lastFaultEdge_;  // When the last fault starts or ends.
 };
 
 }  // namespace

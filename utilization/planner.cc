@@ -49,7 +49,8 @@ void Planner::update(const GroupOf& groupOf, Time now) {
     }
     const kube::Node& node = *(*snapshot_)[id].node;
     const GroupRules& rules = groupOf(node)->rules;
-    const Duration wait = node.isReady() ? rules.unneededTime : rules.unreadyTime;
+    const Duration wait =
+        options_.rules.countsAsReady(node) ? rules.unneededTime : rules.unreadyTime;
     const auto known = unneeded_.find(id);
     const Time since = known == unneeded_.end() ? now : known->second.since;
     // It must have been unneeded for more than that time, unless the time is zero.

@@ -5,12 +5,21 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "gpu/accelerators.h"
 
 namespace gpuscale::utilization {
 
 using estimator::NodeId;
 using estimator::NodeState;
 using estimator::Resident;
+
+bool ClusterRules::countsAsReady(const kube::Node& node) const {
+  const auto isStartupTaint = [](const kube::Taint& taint) {
+    return taint.key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/");
+  };
+  return node.isReady() && std::ranges::none_of(node.taints, isStartupTaint) &&
+         (!node.meta.labels.contains(gpuLabel) || gpu::autoscalerGpuIn(node.allocatable));
+}
 
 std::vector<Blocker> checkEligibility(const NodeState& node, const Usage& usage,
                                       const GroupRules& group, const ClusterRules& rules) {
@@ -21,7 +30,7 @@ std::vector<Blocker> checkEligibility(const NodeState& node, const Usage& usage,
     blockers.push_back(
         {"ScaleDownDisabled", name, fmt::format("it is annotated {}=true", kDisabled)});
   }
-  if (!rules.removesUnreadyNodes && !node.node->isReady()) {
+  if (!rules.removesUnreadyNodes && !rules.countsAsReady(*node.node)) {
     blockers.push_back(
         {"Unready", name, "it is not ready, and --scale-down-unready-enabled is off"});
   }

@@ -35,6 +35,9 @@ struct ClusterRules {
   bool stockReadsCounters = true;
   DrainOptions drain;
 
+  /// cluster-autoscaler takes a node that still lacks its GPUs for unready too.
+  [[nodiscard]] bool countsAsReady(const kube::Node& node) const;
+
   [[nodiscard]] UsageOptions usageOptions(const GroupRules& group, Time now) const {
     return {gpuLabel,         accelerators, group.ignoreDaemonSets,
             ignoreMirrorPods, now,          stockReadsCounters};

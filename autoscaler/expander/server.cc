@@ -1,17 +1,16 @@
 #include "autoscaler/expander/server.h"
 
 #include <chrono>
+#include <mutex>
 
 #include <fmt/format.h>
-#include <openssl/pem.h>
-#include <openssl/x509.h>
 
 #include "autoscaler/expander/request.h"
-#include "base/document/text_file.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "proto/expander.grpc.pb.h"
 #include "provider/grpc/listener.h"
+#include "provider/grpc/tls.h"
 
 namespace gpuscale::autoscaler {
 namespace {
@@ -22,14 +21,22 @@ constexpr int kMaxRequestBytes = 1024 * 1024 * 1024;
 class ExpanderService final : public grpcplugin::Expander::Service {
  public:
   ExpanderService(const provider::NodeGroups& groups, ExpanderServer::Log log)
-      : groups_(&groups), log_(std::move(log)) {}
+      : log_(std::move(log)) {
+    setGroups(groups);
+  }
+
+  void setGroups(const provider::NodeGroups& groups) {
+    const std::scoped_lock lock(mutex_);
+    groups_ = std::make_shared<const provider::NodeGroups>(groups);
+  }
 
   grpc::Status BestOptions(grpc::ServerContext* /*context*/,
                            const grpcplugin::BestOptionsRequest* request,
                            grpcplugin::BestOptionsResponse* response) override {
     if (request->options().empty()) return grpc::Status::OK;
     try {
-      choose(decodeRequest(*request, *groups_), *response->add_options());
+      const auto groups = currentGroups();
+      choose(decodeRequest(*request, *groups), *groups, *response->add_options());
       return grpc::Status::OK;
     } catch (const InputError& error) {
       log_(fmt::format("the expander refuses a request: {}", error.what()));
@@ -38,8 +45,14 @@ class ExpanderService final : public grpcplugin::Expander::Service {
   }
 
  private:
-  void choose(const Tender& tender, grpcplugin::Option& answer) const {
-    const estimator::Award award = judge(tender.work, tender.bids, groups_->accelerators);
+  std::shared_ptr<const provider::NodeGroups> currentGroups() {
+    const std::scoped_lock lock(mutex_);
+    return groups_;
+  }
+
+  void choose(const Tender& tender, const provider::NodeGroups& groups,
+              grpcplugin::Option& answer) const {
+    const estimator::Award award = judge(tender.work, tender.bids, groups.accelerators);
     const estimator::Bid& winner = tender.bids[award.winner];
     answer.set_node_group_id(winner.group);
     answer.set_node_count(static_cast<std::int32_t>(winner.nodes));
@@ -49,49 +62,20 @@ class ExpanderService final : public grpcplugin::Expander::Service {
                                award.outbid.empty() ? "" : "; passed over ", answer.debug())));
   }
 
-  const provider::NodeGroups* groups_;
   ExpanderServer::Log log_;
+  std::mutex mutex_;  // For groups_.
+  std::shared_ptr<const provider::NodeGroups> groups_;
 };
-
-template <typename T>
-using Owned = std::unique_ptr<T, void (*)(T*)>;
-
-/// Null if `pem` holds no T, or only one that needs a passphrase.
-template <typename T, typename Read>
-Owned<T> parsePem(const std::string& pem, Read read, void (*release)(T*)) {
-  const Owned<BIO> text(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free_all);
-  const auto noPassphrase = [](char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/) {
-    return -1;
-  };
-  return {read(text.get(), nullptr, noPassphrase, nullptr), release};
-}
-
-/// gRPC would report a bad certificate or key only as a port that it can't have.
-std::shared_ptr<grpc::ServerCredentials> credentialsOf(const ExpanderEndpoint& endpoint) {
-  const std::string certificatePem = readTextFile(endpoint.certificate);
-  const std::string keyPem = readTextFile(endpoint.key);
-  const auto certificate = parsePem(certificatePem, PEM_read_bio_X509, X509_free);
-  const auto key = parsePem(keyPem, PEM_read_bio_PrivateKey, EVP_PKEY_free);
-  if (!certificate)
-    throw InputError(endpoint.certificate.string() + ": expected a PEM certificate");
-  if (!key)
-    throw InputError(endpoint.key.string() + ": expected a PEM private key with no passphrase");
-  if (X509_check_private_key(certificate.get(), key.get()) != 1) {
-    throw InputError(fmt::format("{}: is not the key of the certificate {}", endpoint.key.string(),
-                                 endpoint.certificate.string()));
-  }
-  grpc::SslServerCredentialsOptions options;
-  options.pem_key_cert_pairs.push_back({keyPem, certificatePem});
-  return grpc::SslServerCredentials(options);
-}
 
 }  // namespace
 
 struct ExpanderServer::State {
   State(const provider::NodeGroups& groups, const ExpanderEndpoint& endpoint, Log log)
       : service(groups, std::move(log)),
-        listener(provider::listen(service, endpoint.address, credentialsOf(endpoint),
-                                  kMaxRequestBytes)) {}
+        listener(
+            provider::listen({&service}, endpoint.address,
+                             provider::serverCredentialsOf({endpoint.certificate, endpoint.key}),
+                             kMaxRequestBytes)) {}
 
   ExpanderService service;
   provider::Listener listener;
@@ -104,6 +88,10 @@ ExpanderServer::ExpanderServer(const provider::NodeGroups& groups, const Expande
 ExpanderServer::~ExpanderServer() {
   // A deadline that has passed: a caller that stalls must not keep the daemon from ending.
   state_->listener.server->Shutdown(std::chrono::system_clock::time_point());
+}
+
+void ExpanderServer::setGroups(const provider::NodeGroups& groups) {
+  state_->service.setGroups(groups);
 }
 
 const std::string& ExpanderServer::address() const {

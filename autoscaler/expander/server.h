@@ -17,18 +17,20 @@ struct ExpanderEndpoint {
 
 /// Answers cluster-autoscaler's gRPC expander protocol over TLS, with estimator::judge().
 ///
-/// An answer depends on nothing that changes, so it is worked out on gRPC's threads, and a large
+/// An answer depends on nothing but the groups, so it is worked out on gRPC's threads, and a large
 /// request does not hold up the event loop.
 class ExpanderServer {
  public:
   using Log = std::function<void(const std::string&)>;
 
-  /// `groups` must outlive it. `log` hears of each choice, on any thread. Throws InputError for a
+  /// `log` hears of each choice, on any thread. Throws InputError for a
   /// bad address, certificate or key, and SystemError if the address can't be had.
   ExpanderServer(const provider::NodeGroups& groups, const ExpanderEndpoint& endpoint, Log log);
   ExpanderServer(const ExpanderServer&) = delete;
   ExpanderServer& operator=(const ExpanderServer&) = delete;
   ~ExpanderServer();
+
+  void setGroups(const provider::NodeGroups& groups);
 
   /// With the port that it got.
   [[nodiscard]] const std::string& address() const;

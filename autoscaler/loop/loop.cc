@@ -17,7 +17,8 @@ Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provi
                Pacer(clock, options.settings.planner.scanInterval, [this] { runOnce(); })},
       runsWhenIdle_(options.runsWhenIdle),
       readiness_(context_),
-      scaleUp_(context_, Random(options.seed, "expander"), std::move(options.warn)),
+      provisioning_(context_, readiness_),
+      scaleUp_(context_, provisioning_, Random(options.seed, "expander"), std::move(options.warn)),
       scaleDown_(context_) {
   // The kinds that cluster-autoscaler reads. Deployments are not among them.
   std::vector<Kind> kinds = {
@@ -60,8 +61,9 @@ void Loop::onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after) 
 
 void Loop::runOnce() {
   if (runsWhenIdle_) context_.pacer.runAtNextTick();
-  if (scaleUp_.isResizing()) return;
   const Time now = context_.clock->now();
+  if (!provisioning_.isCalling()) provisioning_.update(now);
+  if (provisioning_.isCalling()) return;
   const bool isHealthy = readiness_.isClusterHealthy(now);
   if (std::exchange(wasHealthy_, isHealthy) && !isHealthy) {
     context_.narrate("too many nodes are unready; nothing is added or removed until they recover");
@@ -70,7 +72,7 @@ void Loop::runOnce() {
 
   const estimator::Snapshot::Fork fork(context_.state.snapshot());
   const std::vector<estimator::Resident> displaced = scaleDown_.imagineRemovalsDone();
-  clusterSize_ = readiness_.imagineUpcomingNodes(now);
+  clusterSize_ = provisioning_.imagineUpcomingNodes(now);
   Time heldUntil = scaleUp_.run(displaced, clusterSize_, now);
   if (const std::optional<Time> added = scaleUp_.lastTime()) {
     heldUntil = std::max(heldUntil, *added + context_.settings.scaleDown.delayAfterAdd);

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "autoscaler/loop/readiness.h"
 #include "autoscaler/loop/scale_down.h"
 #include "autoscaler/loop/scale_up.h"
 
@@ -39,6 +38,9 @@ class Loop {
   /// How many scale-ups and removals it has begun.
   [[nodiscard]] std::int64_t actions() const { return scaleUp_.count() + scaleDown_.count(); }
 
+  /// How often a group has failed it.
+  [[nodiscard]] std::int64_t failures() const { return provisioning_.failures(); }
+
  private:
   void onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after);
   void runOnce();
@@ -48,6 +50,7 @@ class Loop {
   bool wasHealthy_ = true;
   std::int64_t clusterSize_ = 0;
   Readiness readiness_;
+  Provisioning provisioning_;
   ScaleUp scaleUp_;
   ScaleDown scaleDown_;
   kwok::Lifetime lifetime_;

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "autoscaler/loop/calls.h"
+
 namespace gpuscale::autoscaler {
 
 using namespace std::chrono_literals;
@@ -123,7 +125,10 @@ void NodeRemover::deleteNode(const kube::Node& node, const Removal& removal, con
     }
     done({});
   };
-  removal.pool->remove({node.providerId}, lifetime_.guard(deleted));
+  callProvider(
+      *context_->clock, *removal.pool, provider::kDeleteNodes,
+      [&](Done answer) { removal.pool->remove({node.providerId}, std::move(answer)); },
+      lifetime_.guard(deleted));
 }
 
 void NodeRemover::fail(const std::string& name, const std::string& why) {

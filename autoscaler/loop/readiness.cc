@@ -26,41 +26,38 @@ bool bestAwaitsDevices(const kube::Node& node, const provider::NodeGroups& group
 
 void Readiness::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
   if (after && !isReady(*after)) {
-    notReady_[after->meta.name] = after;
+    // An API server keeps whole seconds.
+    const bool isNewborn = !before && after->meta.created + std::chrono::seconds(1) > since_;
+    notReady_.try_emplace(after->meta.name, Entry{after, isNewborn}).first->second.node = after;
   } else if (before) {
     notReady_.erase(before->meta.name);
   }
 }
 
 bool Readiness::isClusterHealthy(Time now) const {
-  const HealthSettings& health = context_->settings.health;
   const std::int64_t broken = std::ranges::count_if(
-      notReady_, [&](const auto& entry) { return startupDeadline(*entry.second) <= now; });
-  const auto all = static_cast<double>(context_->state.snapshot().nodeCount());
-  return broken <= health.okUnreadyCount ||
-         static_cast<double>(broken) <= all * health.maxUnreadyPercent / 100;
+      notReady_, [&](const auto& entry) { return startupDeadline(*entry.second.node) <= now; });
+  return !context_->settings.health.areTooMany(broken, context_->state.snapshot().nodeCount());
 }
 
-std::int64_t Readiness::imagineUpcomingNodes(Time now) {
-  estimator::Snapshot& snapshot = context_->state.snapshot();
-  std::map<const provider::Pool*, std::int64_t> starting;
-  for (const auto& [name, node] : notReady_) {
-    const provider::Pool* pool = context_->poolOf(*node);
+std::map<const provider::Pool*, Readiness::Unready> Readiness::survey(Time now) const {
+  const estimator::Snapshot& snapshot = context_->state.snapshot();
+  std::map<const provider::Pool*, Unready> pools;
+  for (const auto& [name, entry] : notReady_) {
+    const provider::Pool* pool = context_->poolOf(*entry.node);
     const std::optional<estimator::NodeId> id = snapshot.find(name);
-    if (pool == nullptr || !id || startupDeadline(*node) <= now) continue;
-    ++starting[pool];
-    snapshot.hide(*id);
-    context_->pacer.runFrom(startupDeadline(*node));
+    if (pool == nullptr || !id) continue;
+    Unready& unready = pools[pool];
+    if (const Time deadline = startupDeadline(*entry.node); now < deadline) {
+      unready.starting.push_back(*id);
+      context_->pacer.runFrom(deadline);
+      continue;
+    }
+    ++unready.broken;
+    if (entry.wasNeverReady && utilization::isEmpty(snapshot[*id]))
+      unready.stillborn.push_back(entry.node->providerId);
   }
-  std::int64_t size = snapshot.nodeCount();
-  for (const provider::Pool& pool : context_->provider->pools()) {
-    size += pool.unregisteredCount();
-    const std::int64_t upcoming = pool.unregisteredCount() + starting[&pool];
-    if (upcoming == 0) continue;
-    const estimator::Offer offer = context_->offerOf(pool);
-    for (std::int64_t i = 0; i < upcoming; ++i) snapshot.addNode(offer.fresh);
-  }
-  return size;
+  return pools;
 }
 
 bool Readiness::isReady(const kube::Node& node) const {

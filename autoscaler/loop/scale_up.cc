@@ -1,6 +1,7 @@
 #include "autoscaler/loop/scale_up.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -54,13 +55,7 @@ ScaleUp::Market ScaleUp::market(std::int64_t clusterSize, Time now) {
   std::vector<estimator::Offer> all;
   for (const provider::Pool& pool : context_->provider->pools()) {
     all.push_back(context_->offerOf(pool));
-    const auto backoff = backoffs_.find(pool.group().name);
-    if (backoff == backoffs_.end()) continue;
-    const Time end = backoff->second.lastFailure + backoff->second.duration;
-    if (end <= now) continue;
-    all.back().unavailable = fmt::format("backed off for {} more, since {}",
-                                         formatDuration(end - now), backoff->second.cause);
-    context_->pacer.runFrom(end);
+    all.back().unavailable = provisioning_->whyUnavailable(pool, now);
   }
   estimator::Limits limits = context_->totals().limitsFor(all, clusterSize);
   if (const std::int64_t most = context_->settings.scaleUp.maxNodesPerScaleUp; most > 0)
@@ -88,9 +83,7 @@ bool ScaleUp::growByPlan(estimator::Errand errand, std::vector<Demand>& unmet,
   errand.offers = std::move(open.offers);
   errand.limits = std::move(open.limits);
   warnOfUnpriced(errand, warnings_);
-  const estimator::Plan plan = makePlan(
-      snapshot, errand, estimator::Policy::kBest, random_,
-      stockOptionsOf(context_->settings, context_->provider->groups(), context_->state, warnings_));
+  const estimator::Plan plan = planWarily(errand);
 
   std::vector<std::int64_t> pods(errand.offers.size());
   for (const estimator::Placement& spot : plan.placements) {
@@ -117,6 +110,38 @@ bool ScaleUp::growByPlan(estimator::Errand errand, std::vector<Demand>& unmet,
     allowed -= nodes;
   }
   return hasGrown;
+}
+
+/// A group that has already failed pods that still wait is used only for what no other can take,
+/// however cheap it is, and the one that failed longest ago first. Otherwise two dead groups would
+/// take turns, each backoff ending while the other is tried.
+estimator::Plan ScaleUp::planWarily(estimator::Errand& errand) {
+  std::multimap<Time, estimator::Offer*> suspects;
+  for (estimator::Offer& offer : errand.offers) {
+    const std::optional<Time> failure = provisioning_->backoffs().lastFailure(offer.name);
+    const auto wasLetDown = [&](const Demand& pods) {
+      return pods.sample->meta.created <= failure && capacityOf(offer.fresh, *pods.shape, 1) > 0;
+    };
+    if (!failure || !offer.unavailable.empty() || std::ranges::none_of(errand.demands, wasLetDown))
+      continue;
+    offer.unavailable = "it has failed these pods before";
+    suspects.emplace(*failure, &offer);
+  }
+  const auto options =
+      stockOptionsOf(context_->settings, context_->provider->groups(), context_->state, warnings_);
+  const auto plan = [&] {
+    return makePlan(context_->state.snapshot(), errand, estimator::Policy::kBest, random_, options);
+  };
+  estimator::Plan chosen = plan();
+  for (const auto& [failure, offer] : suspects) {
+    if (std::ranges::equal(chosen.fates, errand.demands, {}, &estimator::Fate::placed,
+                           &Demand::count))
+      break;
+    offer->unavailable.clear();
+    if (estimator::Plan wider = plan(); wider.bill.placed > chosen.bill.placed)
+      chosen = std::move(wider);
+  }
+  return chosen;
 }
 
 bool ScaleUp::growLikeAutoscaler(std::span<const Demand> demands, std::int64_t clusterSize,
@@ -152,33 +177,11 @@ void ScaleUp::growToMinSize(std::int64_t clusterSize, Time now) {
 }
 
 void ScaleUp::grow(provider::Pool& pool, std::int64_t nodes, const std::string& why) {
-  const std::string& name = pool.group().name;
-  context_->narrate(fmt::format("{}: adding {} {}", name, counted(nodes, "node"), why));
-  ++resizes_;
+  context_->narrate(
+      fmt::format("{}: adding {} {}", pool.group().name, counted(nodes, "node"), why));
   lastTime_ = context_->clock->now();
   ++count_;
-  pool.increase(nodes, lifetime_.guard([this, name](const kwok::Status& status) {
-    --resizes_;
-    if (status.ok()) {
-      context_->runAgain();
-    } else {
-      backOff(name, status.message);
-    }
-  }));
-}
-
-void ScaleUp::backOff(const std::string& group, const std::string& cause) {
-  const ScaleUpSettings& settings = context_->settings.scaleUp;
-  const Time now = context_->clock->now();
-  Backoff& backoff = backoffs_[group];
-  const bool isRepeat =
-      !backoff.cause.empty() && now - backoff.lastFailure <= settings.backoffReset;
-  backoff = {
-      now, isRepeat ? std::min(2 * backoff.duration, settings.maxBackoff) : settings.initialBackoff,
-      cause};
-  context_->narrate(fmt::format("{}: backed off for {}, since {}", group,
-                                formatDuration(backoff.duration), cause));
-  context_->pacer.runAtNextTick();
+  provisioning_->grow(pool, nodes);
 }
 
 void ScaleUp::narrateRefusals(std::span<const Demand> demands, std::int64_t clusterSize, Time now) {

@@ -117,6 +117,12 @@ Estimate estimate(const provider::NodeGroups& groups, kube::Manifests objects,
                   const EstimateOptions& options, Warnings& warnings) {
   const Settings& settings = options.settings;
   warnOfUnmodelled(groups, settings, warnings);
+  for (const provider::NodeGroup& group : groups.groups) {
+    if (!group.faults.empty())
+      warnings.add(
+          "faults",
+          group.name + ": an estimate leaves faults out; use simulate to see what they do");
+  }
   ClusterState state(settings.expendablePriorityCutoff);
   Answer answer{pose(groups, std::move(objects), settings, state, warnings)};
   const estimator::Errand& errand = answer.errand;

@@ -109,6 +109,7 @@ Survey survey(const std::optional<provider::NodeGroups>& groups, kube::Manifests
   const provider::NodeGroups known = groups.value_or(provider::NodeGroups());
   warnOfUnmodelled(known, settings, warnings);
   ClusterState state(settings.expendablePriorityCutoff);
+  if (settings.policy() == estimator::Policy::kStock) state.snapshot().ignoreSingleCards();
   loadDump(known, objects, state, warnings);
   noteMissingKinds(objects, state.guardians(), warnings);
   workOutBudgets(objects, state.guardians());

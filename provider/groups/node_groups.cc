@@ -67,6 +67,10 @@ const NodeGroup& NodeGroups::named(std::string_view name) const {
   throw InputError(fmt::format("there is no node group {}; {}", quote(name), suggest(name, names)));
 }
 
+bool NodeGroups::hasDraDevices() const {
+  return std::ranges::any_of(groups, [](const NodeGroup& group) { return !group.pools.empty(); });
+}
+
 std::int64_t NodeGroups::cardsOf(const NodeGroup& group) const {
   if (group.cards) return group.cards->count;
   const kube::Node& node = group.hardware;

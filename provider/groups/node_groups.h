@@ -13,6 +13,7 @@
 #include "kube/node.h"
 #include "kube/selector.h"
 #include "kwok/fake_node.h"
+#include "provider/faults/fault.h"
 
 /// Node groups: what they are, the life of their instances, and their gRPC service.
 namespace gpuscale::provider {
@@ -53,6 +54,7 @@ struct NodeGroup {
   std::vector<kube::DeviceClassPtr> classes;  ///< Those of its `template`.
   Boot boot;
   AutoscalingOverrides autoscaling;
+  std::vector<Fault> faults;
   std::optional<kube::Selector> match;  ///< Claims the nodes of a dump.
 
   /// The node of instance `number`, once it has booted.
@@ -85,6 +87,8 @@ struct NodeGroups {
 
   /// Throws InputError, with a suggestion, if there is none.
   [[nodiscard]] const NodeGroup& named(std::string_view name) const;
+
+  [[nodiscard]] bool hasDraDevices() const;
 
   /// The physical cards of one of the group's nodes.
   [[nodiscard]] std::int64_t cardsOf(const NodeGroup& group) const;

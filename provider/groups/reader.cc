@@ -35,7 +35,6 @@ NodeGroup decodeGroup(const Field& field, const std::string& gpuLabel, Warnings&
       .allowOnly({"name", "minSize", "maxSize", "initialSize", "pricePerHour", "resources",
                   "reserved", "labels", "zones", "taints", "gpu", "boot", "autoscaling", "faults",
                   "template", "match"});
-  refuseUnsupported(field["faults"], "injecting faults");
   NodeGroup group;
   group.name = field["name"].required("the group's name").string();
   kwok::checkNamePrefix(group.name, field["name"].location());
@@ -75,7 +74,11 @@ void addGroups(const Field& list, NodeGroups& file, Warnings& warnings) {
     file.groups.push_back(std::move(group));
   };
   for (const Field& field : list.required("a list of node groups").items()) {
-    const NodeGroup group = decodeGroup(field, file.gpuLabel, warnings);
+    NodeGroup group = decodeGroup(field, file.gpuLabel, warnings);
+    for (const Field& fault : field["faults"].items()) {
+      if (group.faults.emplace_back(decodeFault(fault)).needsCards() && file.cardsOf(group) == 0)
+        fault["kind"].fail("the group has no GPUs");
+    }
     const std::vector<Field> zones = field["zones"].items();
     if (zones.empty()) add(group, field["name"]);
     for (const Field& zone : zones) add(inZone(group, zone), zone);

@@ -18,21 +18,6 @@ using Code = Status::Code;
 using Context = grpc::CallbackServerContext;
 using Reactor = grpc::ServerUnaryReactor;
 
-grpc::Status toGrpc(const Status& status) {
-  switch (status.code) {
-    case Code::kOk:
-      return grpc::Status::OK;
-    case Code::kNotFound:
-      return {grpc::StatusCode::NOT_FOUND, status.message};
-    case Code::kInvalid:
-      return {grpc::StatusCode::INVALID_ARGUMENT, status.message};
-    case Code::kRefused:
-      return {grpc::StatusCode::FAILED_PRECONDITION, status.message};
-    default:
-      return {grpc::StatusCode::UNAVAILABLE, status.message};
-  }
-}
-
 /// `extra` nodes are counted in the group's size that are no instances of it.
 void describe(const Pool& pool, std::int64_t extra, wire::NodeGroup& out) {
   const NodeGroup& group = pool.group();
@@ -43,6 +28,7 @@ void describe(const Pool& pool, std::int64_t extra, wire::NodeGroup& out) {
 }
 
 void describe(const Instance& instance, wire::Instance& out) {
+  constexpr std::int32_t kOutOfResourcesClass = 1;
   constexpr std::int32_t kOtherErrorClass = 99;
   out.set_id(instance.providerId);
   wire::InstanceStatus& status = *out.mutable_status();
@@ -52,9 +38,11 @@ void describe(const Instance& instance, wire::Instance& out) {
   } else if (instance.state == Instance::State::kDeleting) {
     status.set_instancestate(wire::InstanceStatus::instanceDeleting);
   } else if (!instance.error.empty()) {
-    status.mutable_errorinfo()->set_errorcode("NodeRejected");
+    status.mutable_errorinfo()->set_errorcode(instance.isOutOfStock ? "OutOfStock"
+                                                                    : "NodeRejected");
     status.mutable_errorinfo()->set_errormessage(instance.error);
-    status.mutable_errorinfo()->set_instanceerrorclass(kOtherErrorClass);
+    status.mutable_errorinfo()->set_instanceerrorclass(instance.isOutOfStock ? kOutOfResourcesClass
+                                                                             : kOtherErrorClass);
   }
 }
 
@@ -83,61 +71,81 @@ Done logged(const Pool& pool, std::string action, Done done) {
   };
 }
 
+/// How many priming nodes the caller takes for nodes of `pool`.
+std::int64_t primingNodes(Provider& provider, const Context& context, const Pool& pool) {
+  const Primer* primer = provider.primer();
+  return primer != nullptr && primer->shows(context.peer(), pool) ? 1 : 0;
+}
+
+/// The autoscaler prices copies of a template, which have its annotations and no providerID.
+const NodeGroup* groupToPrice(const NodeGroups& groups, const wire::ExternalGrpcNode& node) {
+  if (const auto id = parseProviderId(node.providerid())) return groups.find(id->group);
+  const auto named = node.annotations().find(kGroupAnnotation);
+  return named == node.annotations().end() ? nullptr : groups.find(named->second);
+}
+
 class Service final : public wire::CloudProvider::CallbackService {
  public:
-  Service(kwok::RealClock& clock, Provider& provider, const bool& isReady)
-      : clock_(&clock), provider_(&provider), isReady_(&isReady) {}
+  explicit Service(Dispatcher& dispatcher) : calls_(&dispatcher) {}
 
   Reactor* NodeGroups(Context* context, const wire::NodeGroupsRequest* /*request*/,
                       wire::NodeGroupsResponse* response) override {
-    return onLoop(context, [this, context, response](const Done& done) {
-      for (const Pool& pool : provider_->pools()) {
-        describe(pool, primingNodes(*context, pool), *response->add_nodegroups());
-      }
-      done({});
-    });
+    return calls_->run(
+        context, __func__, [context, response](Provider& provider, const Done& done) {
+          for (const Pool& pool : provider.pools()) {
+            describe(pool, primingNodes(provider, *context, pool), *response->add_nodegroups());
+          }
+          done({});
+        });
   }
 
   Reactor* NodeGroupForNode(Context* context, const wire::NodeGroupForNodeRequest* request,
                             wire::NodeGroupForNodeResponse* response) override {
-    return onLoop(context, [this, context, request, response](const Done& done) {
-      wire::NodeGroup& group = *response->mutable_nodegroup();
-      const std::string& id = request->node().providerid();
-      const Pool* pool = provider_->ownerOf(id);
-      if (pool == nullptr && provider_->primer() != nullptr) {
-        pool = provider_->primer()->shownOwnerOf(context->peer(), id);
-      }
-      if (pool != nullptr) describe(*pool, primingNodes(*context, *pool), group);
-      done({});
-    });
+    return calls_->run(context, __func__,
+                       [context, request, response](Provider& provider, const Done& done) {
+                         wire::NodeGroup& group = *response->mutable_nodegroup();
+                         const std::string& id = request->node().providerid();
+                         const Pool* pool = provider.ownerOf(id);
+                         if (pool == nullptr && provider.primer() != nullptr) {
+                           pool = provider.primer()->shownOwnerOf(context->peer(), id);
+                         }
+                         if (pool != nullptr)
+                           describe(*pool, primingNodes(provider, *context, *pool), group);
+                         done({});
+                       });
   }
 
   Reactor* PricingNodePrice(Context* context, const wire::PricingNodePriceRequest* request,
                             wire::PricingNodePriceResponse* response) override {
-    return onLoop(context, [this, request, response](const Done& done) {
-      const NodeGroup* group = groupToPrice(request->node());
-      if (group == nullptr) return done({Code::kNotFound, "the node belongs to no group"});
-      if (!group->pricePerHour) return done({Code::kRefused, group->name + " has no pricePerHour"});
-      done(charge(*request, *group->pricePerHour, *response));
-    });
+    return calls_->run(context, __func__,
+                       [request, response](Provider& provider, const Done& done) {
+                         const NodeGroup* group = groupToPrice(provider.groups(), request->node());
+                         if (group == nullptr)
+                           return done({Code::kNotFound, "the node belongs to no group"});
+                         if (!group->pricePerHour)
+                           return done({Code::kRefused, group->name + " has no pricePerHour"});
+                         done(charge(*request, *group->pricePerHour, *response));
+                       });
   }
 
   Reactor* PricingPodPrice(Context* context, const wire::PricingPodPriceRequest* request,
                            wire::PricingPodPriceResponse* response) override {
-    return onLoop(context, [this, request, response](const Done& done) {
-      const auto spec = kube::podResourcesFromProtobuf(
-          request->pod_bytes().empty() ? request->pod() : request->pod_bytes());
-      if (!spec) return done({Code::kInvalid, "expected an encoded core/v1 Pod"});
-      const auto perHour = podPricePerHour(provider_->groups(), spec->totalRequests());
-      if (!perHour) return done({Code::kRefused, "no group with a price has the pod's resources"});
-      done(charge(*request, *perHour, *response));
-    });
+    return calls_->run(
+        context, __func__, [request, response](Provider& provider, const Done& done) {
+          const auto spec = kube::podResourcesFromProtobuf(
+              request->pod_bytes().empty() ? request->pod() : request->pod_bytes());
+          if (!spec) return done({Code::kInvalid, "expected an encoded core/v1 Pod"});
+          const auto perHour = podPricePerHour(provider.groups(), spec->totalRequests());
+          if (!perHour)
+            return done({Code::kRefused, "no group with a price has the pod's resources"});
+          done(charge(*request, *perHour, *response));
+        });
   }
 
   Reactor* GPULabel(Context* context, const wire::GPULabelRequest* /*request*/,
                     wire::GPULabelResponse* response) override {
-    return onLoop(context, [this, response](const Done& done) {
-      response->set_label(provider_->groups().gpuLabel);
+    return calls_->run(context, __func__, [response](Provider& provider, const Done& done) {
+      response->set_label(provider.groups().gpuLabel);
       done({});
     });
   }
@@ -145,9 +153,9 @@ class Service final : public wire::CloudProvider::CallbackService {
   Reactor* GetAvailableGPUTypes(Context* context,
                                 const wire::GetAvailableGPUTypesRequest* /*request*/,
                                 wire::GetAvailableGPUTypesResponse* response) override {
-    return onLoop(context, [this, response](const Done& done) {
-      for (const NodeGroup& group : provider_->groups().groups) {
-        const std::string* type = group.hardware.meta.labels.find(provider_->groups().gpuLabel);
+    return calls_->run(context, __func__, [response](Provider& provider, const Done& done) {
+      for (const NodeGroup& group : provider.groups().groups) {
+        const std::string* type = group.hardware.meta.labels.find(provider.groups().gpuLabel);
         if (type != nullptr) (*response->mutable_gputypes())[*type] = {};
       }
       done({});
@@ -157,24 +165,26 @@ class Service final : public wire::CloudProvider::CallbackService {
   /// Nodes outlive the autoscaler, as they would in a cloud.
   Reactor* Cleanup(Context* context, const wire::CleanupRequest* /*request*/,
                    wire::CleanupResponse* /*response*/) override {
-    return onLoop(context, [](const Done& done) { done({}); });
+    return calls_->run(context, __func__,
+                       [](const Provider& /*provider*/, const Done& done) { done({}); });
   }
 
   /// Watches keep the provider fresh, so this only marks the start of the caller's loop.
   Reactor* Refresh(Context* context, const wire::RefreshRequest* /*request*/,
                    wire::RefreshResponse* /*response*/) override {
-    return onLoop(context, [this, context](const Done& done) {
-      if (Primer* primer = provider_->primer()) primer->onRefresh(context->peer());
+    return calls_->run(context, __func__, [context](Provider& provider, const Done& done) {
+      if (Primer* primer = provider.primer()) primer->onRefresh(context->peer());
       done({});
     });
   }
 
   Reactor* NodeGroupTargetSize(Context* context, const wire::NodeGroupTargetSizeRequest* request,
                                wire::NodeGroupTargetSizeResponse* response) override {
-    return onPool(
-        context, request->id(), [this, context, response](const Pool& pool, const Done& done) {
-          response->set_targetsize(
-              static_cast<std::int32_t>(pool.targetSize() + primingNodes(*context, pool)));
+    return calls_->runOnPool(
+        context, __func__, request->id(),
+        [context, response](Provider& provider, const Pool& pool, const Done& done) {
+          response->set_targetsize(static_cast<std::int32_t>(
+              pool.targetSize() + primingNodes(provider, *context, pool)));
           done({});
         });
   }
@@ -182,51 +192,60 @@ class Service final : public wire::CloudProvider::CallbackService {
   Reactor* NodeGroupIncreaseSize(Context* context,
                                  const wire::NodeGroupIncreaseSizeRequest* request,
                                  wire::NodeGroupIncreaseSizeResponse* /*response*/) override {
-    return onPool(context, request->id(), [delta = request->delta()](Pool& pool, const Done& done) {
-      pool.increase(delta, logged(pool, fmt::format("IncreaseSize({})", delta), done));
-    });
+    return calls_->runOnPool(
+        context, __func__, request->id(),
+        [delta = request->delta()](auto& /*provider*/, Pool& pool, const Done& done) {
+          pool.increase(delta, logged(pool, fmt::format("IncreaseSize({})", delta), done));
+        });
   }
 
   Reactor* NodeGroupDeleteNodes(Context* context, const wire::NodeGroupDeleteNodesRequest* request,
                                 wire::NodeGroupDeleteNodesResponse* /*response*/) override {
-    return onPool(context, request->id(), [request](Pool& pool, const Done& done) {
-      std::vector<std::string> ids;
-      for (const wire::ExternalGrpcNode& node : request->nodes()) ids.push_back(node.providerid());
-      const std::string which =
-          ids.size() == 1 ? quote(ids.front()) : counted(std::ssize(ids), "node");
-      pool.remove(ids, logged(pool, fmt::format("DeleteNodes({})", which), done));
-    });
+    return calls_->runOnPool(
+        context, __func__, request->id(),
+        [request](auto& /*provider*/, Pool& pool, const Done& done) {
+          std::vector<std::string> ids;
+          for (const wire::ExternalGrpcNode& node : request->nodes())
+            ids.push_back(node.providerid());
+          const std::string which =
+              ids.size() == 1 ? quote(ids.front()) : counted(std::ssize(ids), "node");
+          pool.remove(ids, logged(pool, fmt::format("DeleteNodes({})", which), done));
+        });
   }
 
   Reactor* NodeGroupDecreaseTargetSize(
       Context* context, const wire::NodeGroupDecreaseTargetSizeRequest* request,
       wire::NodeGroupDecreaseTargetSizeResponse* /*response*/) override {
     const std::int64_t delta = request->delta();
-    return onPool(context, request->id(), [delta](Pool& pool, const Done& done) {
-      pool.withdraw(-delta, logged(pool, fmt::format("DecreaseTargetSize({})", delta), done));
-    });
+    return calls_->runOnPool(
+        context, __func__, request->id(),
+        [delta](auto& /*provider*/, Pool& pool, const Done& done) {
+          pool.withdraw(-delta, logged(pool, fmt::format("DecreaseTargetSize({})", delta), done));
+        });
   }
 
   Reactor* NodeGroupNodes(Context* context, const wire::NodeGroupNodesRequest* request,
                           wire::NodeGroupNodesResponse* response) override {
-    return onPool(context, request->id(), [response](const Pool& pool, const Done& done) {
-      for (const Instance& instance : pool.instances())
-        describe(instance, *response->add_instances());
-      done({});
-    });
+    return calls_->runOnPool(context, __func__, request->id(),
+                             [response](auto& /*provider*/, const Pool& pool, const Done& done) {
+                               for (const Instance& instance : pool.instances())
+                                 describe(instance, *response->add_instances());
+                               done({});
+                             });
   }
 
   Reactor* NodeGroupTemplateNodeInfo(Context* context,
                                      const wire::NodeGroupTemplateNodeInfoRequest* request,
                                      wire::NodeGroupTemplateNodeInfoResponse* response) override {
-    return onPool(context, request->id(), [response](const Pool& pool, const Done& done) {
-      response->set_nodebytes(kube::toProtobuf(*pool.nodeTemplate()));
-      response->set_nodeinfo(response->nodebytes());
-      for (const kube::SlicePtr& slice : pool.templateSlices()) {
-        response->add_resourceslicebytes(kube::toProtobuf(*slice));
-      }
-      done({});
-    });
+    return calls_->runOnPool(context, __func__, request->id(),
+                             [response](auto& /*provider*/, const Pool& pool, const Done& done) {
+                               response->set_nodebytes(kube::toProtobuf(*pool.nodeTemplate()));
+                               response->set_nodeinfo(response->nodebytes());
+                               for (const kube::SlicePtr& slice : pool.templateSlices()) {
+                                 response->add_resourceslicebytes(kube::toProtobuf(*slice));
+                               }
+                               done({});
+                             });
   }
 
   /// Once any options are sent, those that the wire can't carry become zero. So none are sent for a
@@ -234,65 +253,25 @@ class Service final : public wire::CloudProvider::CallbackService {
   Reactor* NodeGroupGetOptions(Context* context,
                                const wire::NodeGroupAutoscalingOptionsRequest* request,
                                wire::NodeGroupAutoscalingOptionsResponse* response) override {
-    return onPool(context, request->id(), [request, response](const Pool& pool, const Done& done) {
-      const AutoscalingOverrides& overrides = pool.group().autoscaling;
-      if (overrides != AutoscalingOverrides()) {
-        *response->mutable_nodegroupautoscalingoptions() = completeOptions(overrides, *request);
-      }
-      done({});
-    });
+    return calls_->runOnPool(
+        context, __func__, request->id(),
+        [request, response](auto& /*provider*/, const Pool& pool, const Done& done) {
+          const AutoscalingOverrides& overrides = pool.group().autoscaling;
+          if (overrides != AutoscalingOverrides()) {
+            *response->mutable_nodegroupautoscalingoptions() = completeOptions(overrides, *request);
+          }
+          done({});
+        });
   }
 
  private:
-  /// The request and the response live until `handle` calls its Done.
-  Reactor* onLoop(Context* context, std::function<void(const Done&)> handle) {
-    Reactor* reactor = context->DefaultReactor();
-    clock_->post([this, reactor, handle = std::move(handle)] {
-      const Done done = [reactor](const Status& status) { reactor->Finish(toGrpc(status)); };
-      if (*isReady_) {
-        handle(done);
-      } else {
-        done({Code::kUnavailable, "gpuscale is still reading the cluster"});
-      }
-    });
-    return reactor;
-  }
-
-  Reactor* onPool(Context* context, const std::string& id,
-                  std::function<void(Pool&, const Done&)> handle) {
-    return onLoop(context, [this, &id, handle = std::move(handle)](const Done& done) {
-      if (Pool* pool = provider_->find(id)) {
-        handle(*pool, done);
-      } else {
-        done({Code::kNotFound, "there is no node group " + quote(id)});
-      }
-    });
-  }
-
-  /// How many priming nodes the caller takes for nodes of `pool`.
-  [[nodiscard]] std::int64_t primingNodes(const Context& context, const Pool& pool) const {
-    const Primer* primer = provider_->primer();
-    return primer != nullptr && primer->shows(context.peer(), pool) ? 1 : 0;
-  }
-
-  /// The autoscaler prices copies of a template, which have its annotations and no providerID.
-  [[nodiscard]] const NodeGroup* groupToPrice(const wire::ExternalGrpcNode& node) const {
-    if (const auto id = parseProviderId(node.providerid()))
-      return provider_->groups().find(id->group);
-    const auto named = node.annotations().find(kGroupAnnotation);
-    return named == node.annotations().end() ? nullptr : provider_->groups().find(named->second);
-  }
-
-  kwok::RealClock* clock_;
-  Provider* provider_;
-  const bool* isReady_;
+  Dispatcher* calls_;
 };
 
 }  // namespace
 
-std::shared_ptr<grpc::Service> makeCloudProviderService(kwok::RealClock& clock, Provider& provider,
-                                                        const bool& isReady) {
-  return std::make_shared<Service>(clock, provider, isReady);
+std::shared_ptr<grpc::Service> makeCloudProviderService(Dispatcher& dispatcher) {
+  return std::make_shared<Service>(dispatcher);
 }
 
 }  // namespace gpuscale::provider

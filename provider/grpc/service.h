@@ -2,18 +2,11 @@
 
 #include <memory>
 
-#include "kwok/clock/real_clock.h"
-#include "provider/provider.h"
-
-namespace grpc {
-class Service;
-}  // namespace grpc
+#include "provider/grpc/dispatcher.h"
 
 namespace gpuscale::provider {
 
-/// cluster-autoscaler's externalgrpc CloudProvider service, over `provider`. Each call is answered
-/// on the clock's loop, and is UNAVAILABLE while `isReady` is false. All three must outlive it.
-std::shared_ptr<grpc::Service> makeCloudProviderService(kwok::RealClock& clock, Provider& provider,
-                                                        const bool& isReady);
+/// cluster-autoscaler's externalgrpc CloudProvider service. `dispatcher` must outlive it.
+std::shared_ptr<grpc::Service> makeCloudProviderService(Dispatcher& dispatcher);
 
 }  // namespace gpuscale::provider

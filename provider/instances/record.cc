@@ -1,5 +1,7 @@
 #include "provider/instances/record.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -10,7 +12,39 @@ namespace {
 
 constexpr const char* kVersion = "1";
 
+/// False if the text is damaged.
+bool decodeFates(std::string_view text, Record& record) {
+  for (const std::string& entry : split(text, ';')) {
+    const std::size_t equals = entry.find('=');
+    const auto names = faultKindNames();
+    const auto name = std::ranges::find(names, entry.substr(0, equals));
+    auto numbers = NumberSet::parse(entry.substr(equals + 1), kMaxGroupSize);
+    if (name == names.end() || !numbers) return false;
+    if (numbers->size() > 0 && numbers->numbers().back() >= record.nextNumber) return false;
+    record.fates[static_cast<FaultKind>(name - names.begin())] = *std::move(numbers);
+  }
+  return true;
+}
+
 }  // namespace
+
+std::optional<FaultKind> Record::fateOf(std::int64_t number) const {
+  for (const auto& [fate, numbers] : fates) {
+    if (numbers.contains(number)) return fate;
+  }
+  return std::nullopt;
+}
+
+std::int64_t Record::countOf(FaultKind fate) const {
+  const auto found = fates.find(fate);
+  return found == fates.end() ? 0 : found->second.size();
+}
+
+void Record::erase(std::int64_t number) {
+  instances.erase(number);
+  for (auto& [fate, numbers] : fates) numbers.erase(number);
+  std::erase_if(fates, [](const auto& entry) { return entry.second.size() == 0; });
+}
 
 Time Record::requestedAt(std::int64_t number) const {
   const auto later = requests.upper_bound(number);
@@ -27,10 +61,17 @@ kube::StringMap Record::encode() const {
   for (const auto& [first, time] : requests) {
     booting.push_back(fmt::format("{}@{}", first, formatMicroTimestamp(time)));
   }
-  return {{"version", kVersion},
-          {"instances", instances.toString()},
-          {"nextNumber", std::to_string(nextNumber)},
-          {"requests", fmt::format("{}", fmt::join(booting, ","))}};
+  std::vector<std::string> doomed;
+  doomed.reserve(fates.size());
+  for (const auto& [fate, numbers] : fates)
+    doomed.push_back(fmt::format("{}={}", nameOf(fate), numbers.toString()));
+  kube::StringMap data = {{"version", kVersion},
+                          {"instances", instances.toString()},
+                          {"nextNumber", std::to_string(nextNumber)},
+                          {"requests", fmt::format("{}", fmt::join(booting, ","))}};
+  if (!fates.empty()) data.set("fates", fmt::format("{}", fmt::join(doomed, ";")));
+  if (!faults.empty()) data.set("faults", encodeSchedule(faults));
+  return data;
 }
 
 std::optional<Record> Record::decode(const kube::StringMap& data) {
@@ -48,6 +89,9 @@ std::optional<Record> Record::decode(const kube::StringMap& data) {
     if (!first || !time) return std::nullopt;
     record.requests[*first] = *time;
   }
+  std::optional<FaultSchedule> faults = decodeSchedule(data.get("faults"));
+  if (!faults || !decodeFates(data.get("fates"), record)) return std::nullopt;
+  record.faults = *std::move(faults);
   return record;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/time.h"
 #include "kube/string_map.h"
+#include "provider/faults/schedule.h"
 #include "provider/instances/number_set.h"
 
 namespace gpuscale::provider {
@@ -20,6 +21,16 @@ struct Record {
   /// When recent instances were asked for, by the first number of each request. Instances below the
   /// first entry have finished booting.
   std::map<std::int64_t, Time> requests;
+
+  /// The instances that a fault hit when they were asked for. They stay so until they are deleted.
+  std::map<FaultKind, NumberSet> fates;
+
+  FaultSchedule faults;
+
+  [[nodiscard]] std::optional<FaultKind> fateOf(std::int64_t number) const;
+  [[nodiscard]] std::int64_t countOf(FaultKind fate) const;
+
+  void erase(std::int64_t number);
 
   /// Time::min() for an instance that has finished booting.
   [[nodiscard]] Time requestedAt(std::int64_t number) const;

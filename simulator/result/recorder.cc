@@ -59,7 +59,11 @@ void Recorder::onPod(const PodPtr& before, const PodPtr& after) {
   const kube::Pod& pod = after ? *after : *before;
   if (pod.isDaemonSetPod()) return;
   if (pod.phase == kube::Phase::kSucceeded) lastCompletion_ = clock_->now();
-  if (isEvicted(after) && !isEvicted(before)) ++tallies_[workloadOf(pod)].pods.evicted;
+  const bool isLostWithItsNode = !after && pod.phase == kube::Phase::kRunning &&
+                                 !pod.meta.deleted &&
+                                 !cluster_->cached(Kind::kNode, {"", pod.nodeName});
+  if ((isEvicted(after) || isLostWithItsNode) && !isEvicted(before))
+    ++tallies_[workloadOf(pod)].pods.evicted;
   countWait(before, after);
 }
 

@@ -12,7 +12,8 @@
 namespace gpuscale::simulator {
 
 /// DaemonSets' pods are not counted, nor those that ran before time zero. The replacement of an
-/// evicted pod is one more pod. A Volcano Job's pods count from its submission, made or not.
+/// evicted pod is one more pod, and one that is lost with its node counts as evicted. A Volcano
+/// Job's pods count from its submission, made or not.
 struct PodCounts {
   std::int64_t total = 0;
   std::int64_t scheduled = 0;

@@ -23,6 +23,14 @@ TEST(Simulate, TheExampleGivesTheSameBytesTwiceAndNoWarning) {
   EXPECT_EQ(gpuscale({"simulate", example("scenario.yaml"), "-o", "json"}).output, first.output);
 }
 
+TEST(Simulate, TheExampleOfFaultsFallsBackAndReplacesWhatIsLost) {
+  const Finished run = gpuscale({"simulate", example("faults.yaml"), "-o", "json"});
+  EXPECT_EQ(run.errors, "");
+  EXPECT_EQ(at(outputOf(run), "groups/on-demand/peak"), "2");
+  EXPECT_EQ(at(outputOf(run), "pods"),
+            R"({"total":16,"scheduled":16,"unscheduled":0,"evicted":4})");
+}
+
 TEST(Simulate, OptionsReplaceWhatTheScenarioSays) {
   const Finished run = gpuscale({"simulate", example("scenario.yaml"), "--policy", "best",
                                  "--verbose", "--autoscaler-flag=--scale-down-enabled=false",

@@ -1,12 +1,11 @@
 // The DCGM collector, on the nodes that the provider, the operator and `nodes create` make.
 
-#include "daemon/metrics.h"
-
 #include <set>
 #include <sstream>
 
 #include <fmt/format.h>
 
+#include "daemon/term.h"
 #include "kwok/clock/virtual_clock.h"
 #include "kwok/cluster/memory_cluster.h"
 #include "kwok/kubelet/pod_runner.h"
@@ -103,6 +102,13 @@ spec:
   std::optional<provider::Provider> provider;
   std::optional<kwok::DcgmCollector> collector;
 };
+
+TEST_F(Dcgm, ACardThatHasFailedHasNoSeries) {
+  start("gpu: {model: T4, count: 3}, faults: [{kind: gpuFailure, for: 1m}]");
+  EXPECT_THAT(series(), ElementsAre("0", "1"));
+  clock.runFor(1min);
+  EXPECT_THAT(series(), ElementsAre("0", "1", "2"));
+}
 
 TEST_F(Dcgm, APodKeepsItsCardWhileOthersComeAndGo) {
   start("gpu: {model: T4, count: 4}");

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/document/text_file.h"
+#include "base/document/writer.h"
 #include "base/text.h"
+#include "kube/codec/codec.h"
 #include "test/kwok/connection.h"
 #include "test/support/control_plane.h"
 #include "test/support/manifests.h"
@@ -38,6 +40,8 @@ TEST(Kubeconfig, WhatCannotWorkIsRefusedByNameWithoutShowingSecrets) {
               AllOf(HasSubstr("base64"), Not(HasSubstr("secret"))));
   EXPECT_THAT(problemIn(kubeconfig("server: localhost", "")),
               HasSubstr("config:3: clusters[0].cluster.server"));
+  EXPECT_THAT(problemIn(kubeconfig("server: 'ftp://me:secret@127.0.0.1'", "")),
+              AllOf(HasSubstr("no user name or password"), Not(HasSubstr("secret"))));
   EXPECT_THAT(problemIn("current-context: lost"),
               HasSubstr("\"lost\" is not among the file's contexts"));
   EXPECT_THAT(problemIn("a-secret-token"),
@@ -133,6 +137,39 @@ TEST_F(LiveApi, AnUpdateKeepsTheFieldsThatAreNotHeld) {
   EXPECT_THAT(plane().request("GET", "/api/v1/nodes/node"),
               AllOf(HasSubstr("10.1.0.0/24"), HasSubstr("example.com/keep"),
                     HasSubstr("\"unschedulable\": true")));
+}
+
+TEST_F(LiveApi, ANodeReadsTheSameFromAWatchOrAGetInProtobufAsFromAListInJson) {
+  Connection cluster(kwok::readKubeconfig(plane().kubeconfig()));
+  cluster->watch(Kind::kNode, [](const auto&, const auto&) {});
+  cluster.call(&Cluster::whenSynced);
+  plane().create(node("node", kGpuNode,
+                      {"providerID: 'x://y', unschedulable: true, taints: [{key: k, value: v, "
+                       "effect: NoExecute, timeAdded: '2026-01-02T03:04:05Z'}]",
+                       "finalizers: [example.com/keep], labels: {a: b}, annotations: {c: é, "
+                       "kubectl.kubernetes.io/last-applied-configuration: '{}'}, "
+                       "ownerReferences: [{apiVersion: example.com/v1, kind: Rack, name: r, uid: "
+                       "u, controller: true}]"}));
+  plane().request(
+      "PATCH", "/api/v1/nodes/node/status",
+      R"({"status": {"phase": "Running", "nodeInfo": {"kubeletVersion": "v1", "architecture": "arm64", "operatingSystem": "linux"},
+                      "conditions": [{"type": "Ready", "status": "True", "reason": "R", "message": "m", "lastHeartbeatTime": "2036-01-01T00:00:00Z"}]}})",
+      "Content-Type: application/merge-patch+json");
+  plane().request("DELETE", "/api/v1/nodes/node");
+  const auto textOf = [](const kube::ObjectPtr& object) {
+    return object ? toJson(kube::encode(*object)) : "";
+  };
+  // The controllers write to a new node too.
+  EXPECT_TRUE(cluster.runUntil([&] {
+    const std::string listed = textOf(plane().list<kube::Node>(Kind::kNode).at(0));
+    return textOf(cluster.call(&Cluster::get, Kind::kNode, kube::Key{"", "node"}).object) ==
+               listed &&
+           textOf(cluster->cached(Kind::kNode, {"", "node"})) == listed;
+  }));
+  const kwok::Status taken =
+      cluster.call(&Cluster::create, parse<kube::Node>(node("node", ""))).status;
+  EXPECT_EQ(taken.code, Code::kAlreadyExists);
+  EXPECT_THAT(taken.message, HasSubstr("nodes \"node\" already exists"));
 }
 
 TEST_F(LiveApi, AWatchThatIsNotAllowedSaysSo) {

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "kwok/clock/virtual_clock.h"
 #include "kwok/cluster/memory_cluster.h"
 #include "kwok/kubelet/node_keeper.h"
@@ -54,6 +56,31 @@ TEST_F(Kubelet, RenewsALeaseThatTheNodeOwnsAlsoAfterARestart) {
     EXPECT_LE(clock.now() - leaseOf("ours-0")->renewed, 10s);
     keeper.emplace(clock, cluster);
   }
+}
+
+TEST_F(Kubelet, TheHeartbeatsOfNodesMadeTogetherAreSpreadOverTheInterval) {
+  keeper.emplace(clock, cluster, 20s);
+  createLooseNodes(clock, cluster, {.count = 1000, .namePrefix = "many"},
+                   [](const auto&, const auto&) {});
+  std::map<std::int64_t, int> bySecond;
+  cluster.watch(Kind::kLease,
+                [&](const auto&, const auto&) { ++bySecond[clock.now().time_since_epoch() / 1s]; });
+  clock.runFor(30s);
+  for (int i = 0; i < 1000; ++i) ASSERT_NE(leaseOf("many-" + std::to_string(i)), nullptr);
+  EXPECT_THAT(bySecond, testing::Each(Pair(testing::_, testing::Lt(90))));
+  bySecond.clear();
+  clock.runFor(1min);
+  EXPECT_THAT(bySecond, testing::Each(Pair(testing::_, testing::Lt(90))));
+  EXPECT_EQ(std::accumulate(bySecond.begin(), bySecond.end(), 0,
+                            [](int sum, const auto& second) { return sum + second.second; }),
+            3 * 1001);
+  EXPECT_EQ(leaseOf("many-0")->durationSeconds, 80);
+}
+
+TEST_F(Kubelet, ALeaseThatIsDeletedIsMadeAgain) {
+  cluster.remove(*leaseOf("ours-0"), kwok::Cluster::Grace::kNone, kwok::ignoreStatus);
+  clock.runFor(10s);
+  EXPECT_NE(leaseOf("ours-0"), nullptr);
 }
 
 TEST_F(Kubelet, PodsStartAndGoAwayWhenDeleted) {

@@ -4,65 +4,22 @@
 #include <future>
 
 #include <fmt/format.h>
-#include <google/protobuf/text_format.h>
 #include <google/protobuf/unknown_field_set.h>
-#include <grpcpp/create_channel.h>
-#include <grpcpp/generic/generic_stub.h>
 
-#include "proto/externalgrpc.grpc.pb.h"
+#include "base/random.h"
 #include "proto/health.pb.h"
 #include "test/support/daemon.h"
 #include "test/support/inputs.h"
+#include "test/support/provider_client.h"
 
 namespace gpuscale::test {
 namespace {
 
-namespace wire = clusterautoscaler::cloudprovider::v1::externalgrpc;
-using Stub = wire::CloudProvider::Stub;
 using namespace std::string_literals;
 
-class Grpc : public testing::Test {
- protected:
-  /// The reply as text, or the status code and message of a failure.
-  template <typename Request, typename Response>
-  std::string call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
-                   const std::string& text = "") {
-    Request request;
-    EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &request)) << text;
-    grpc::ClientContext context;
-    Response response;
-    const grpc::Status status = std::invoke(method, stub_, &context, request, &response);
-    if (status.ok()) return response.ShortDebugString();
-    return fmt::format("error {}: {}", static_cast<int>(status.error_code()),
-                       status.error_message());
-  }
-
-  /// A call by bytes alone, which owes nothing to the project's schema.
-  std::string callRaw(const std::string& path, const std::string& bytes) {
-    const grpc::Slice slice(bytes);
-    const grpc::ByteBuffer request(&slice, 1);
-    grpc::ByteBuffer response;
-    grpc::ClientContext context;
-    std::promise<grpc::Status> finished;
-    grpc::GenericStub(channel_).UnaryCall(
-        &context, path, {}, &request, &response,
-        [&](const grpc::Status& status) { finished.set_value(status); });
-    if (!finished.get_future().get().ok()) return "error";
-    grpc::Slice reply;
-    std::ignore = response.DumpToSingleSlice(&reply);
-    return {reply.begin(), reply.end()};
-  }
-
-  std::string callProviderRaw(const std::string& method, const std::string& bytes) {
-    return callRaw("/clusterautoscaler.cloudprovider.v1.externalgrpc.CloudProvider/" + method,
-                   bytes);
-  }
-
-  Daemon& daemon() { return daemon_; }
-
- private:
-  TempDir dir_;
-  Daemon daemon_{{"-g", dir_.write("groups.yaml", groupFile(R"(
+struct Served {
+  TempDir dir;
+  Daemon served{{"-g", dir.write("groups.yaml", groupFile(R"(
 - {name: t4, maxSize: 600, pricePerHour: 4, resources: {cpu: 8, memory: 32Gi}, gpu: {model: T4, count: 4}}
 - name: slow
   minSize: 1
@@ -70,9 +27,13 @@ class Grpc : public testing::Test {
   resources: {cpu: 2, memory: 8Gi}
   boot: {delay: 1h}
   autoscaling: {scaleDownUnneededTime: 90s, scaleDownGpuUtilizationThreshold: 0.25})"))}};
-  std::shared_ptr<grpc::Channel> channel_ =
-      grpc::CreateChannel(daemon_.address(), grpc::InsecureChannelCredentials());
-  Stub stub_{channel_};
+};
+
+class Grpc : public testing::Test, private Served, public ProviderClient {
+ protected:
+  Grpc() : ProviderClient(served.address()) {}
+
+  Daemon& daemon() { return served; }
 };
 
 TEST_F(Grpc, DescribesItsGroupsAndGpus) {
@@ -116,7 +77,7 @@ TEST_F(Grpc, ResizesThatBreakTheContractAreRefused) {
   EXPECT_THAT(
       call(&Stub::NodeGroupDeleteNodes, "id: 't4' nodes { providerID: 'gpuscale://slow/slow-0' }"),
       HasSubstr("error 3"));
-  EXPECT_EQ(callProviderRaw("NodeGroupIncreaseSize", "\xff\xff\xff"), "error");
+  EXPECT_EQ(callProviderRaw("NodeGroupIncreaseSize", "\xff\xff\xff"), "error 12");
   EXPECT_EQ(call(&Stub::NodeGroupTargetSize, "id: 'slow'"), "targetSize: 1");
 }
 
@@ -196,6 +157,31 @@ TEST_F(Grpc, AnswersHealthAndReflection) {
   EXPECT_THAT(callRaw(reflection, "\x3a\x01*"), HasSubstr("externalgrpc.CloudProvider"));
   EXPECT_THAT(callRaw(reflection, "\x22\x15grpc.health.v1.Health"),
               HasSubstr("HealthCheckRequest"));
+}
+
+TEST_F(Grpc, RequestsThatAreMalformedOrTooLargeGetAStatus) {
+  std::string huge;
+  huge.resize(65U << 20U, 'x');
+  EXPECT_EQ(callProviderRaw("NodeGroupNodes", huge), "error 8");
+  EXPECT_THAT(callProviderRaw("NodeGroupNodes", "\x0a\x02\xff\xfe"), testing::StartsWith("error"));
+  EXPECT_EQ(callProviderRaw("Unknown", ""), "error 12");
+  EXPECT_THAT(targetOf(huge.substr(0, 1U << 20U)),
+              AllOf(HasSubstr("error 5"), SizeIs(testing::Lt(200))));
+
+  // Each method gets noise, and good requests with a byte changed.
+  const std::vector<std::string> good = {
+      "\x0a\x02t4", "\x08\x01\x12\x02t4", "\x0a\x02t4\x12\x02\x1a\x00"s,
+      "\x0a\x14\x0a\x12gpuscale://t4/t4-0\x12\x02t4", "\x22\x04\x12\x02\x12\x00"s};
+  const auto* service = wire::NodeGroup::descriptor()->file()->service(0);
+  Random random(1);
+  for (int round = 0; round < 1500; ++round) {
+    std::string bytes = good[random.below(good.size())];
+    for (std::size_t i = random.below(4); i > 0; --i)
+      bytes[random.below(bytes.size())] = static_cast<char>(random.next());
+    ASSERT_NE(callProviderRaw(service->method(round % service->method_count())->name(), bytes),
+              "error 14");
+  }
+  EXPECT_EQ(call(&Stub::Refresh), "");
 }
 
 TEST_F(Grpc, ASecondDaemonCannotShareThePort) {

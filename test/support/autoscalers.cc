@@ -54,10 +54,11 @@ std::int64_t StockAutoscaler::minorVersion() {
 }
 
 StockAutoscaler::StockAutoscaler(const ControlPlane& plane, const std::string& providerAddress,
-                                 const std::vector<std::string>& moreFlags)
+                                 const std::vector<std::string>& moreFlags,
+                                 const std::string& moreConfig)
     : process_(commandFor(
-          plane, files_.write("cloud.yaml", "address: \"" + providerAddress + "\"\n"), moreFlags)) {
-}
+          plane, files_.write("cloud.yaml", "address: \"" + providerAddress + "\"\n" + moreConfig),
+          moreFlags)) {}
 
 StockAutoscaler::~StockAutoscaler() {
   if (testing::Test::HasFailure()) std::cerr << "The autoscaler's log:\n" << process_.errors();

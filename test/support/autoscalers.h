@@ -24,11 +24,14 @@ class StockAutoscaler {
   /// The 36 of 1.36.
   static std::int64_t minorVersion();
 
+  /// `moreConfig` is YAML for its cloud config.
   StockAutoscaler(const ControlPlane& plane, const std::string& providerAddress,
-                  const std::vector<std::string>& moreFlags);
+                  const std::vector<std::string>& moreFlags, const std::string& moreConfig = "");
   StockAutoscaler(const StockAutoscaler&) = delete;
   StockAutoscaler& operator=(const StockAutoscaler&) = delete;
   ~StockAutoscaler();
+
+  [[nodiscard]] std::string log() const { return process_.errors(); }
 
  private:
   TempDir files_;

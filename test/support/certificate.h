@@ -9,19 +9,32 @@
 
 namespace gpuscale::test {
 
-/// A self-signed certificate for 127.0.0.1, in files that are deleted with it.
+/// A certificate for 127.0.0.1, in files that are deleted with it.
 class Certificate {
  public:
-  Certificate() {
-    const Finished made =
-        runToEnd({{"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                   "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=gpuscale", "-addext",
-                   "subjectAltName=IP:127.0.0.1", "-keyout", key(), "-out", path()}});
+  /// With no `issuer` it signs itself, and can sign others.
+  explicit Certificate(const Certificate* issuer = nullptr) {
+    Command openssl{{"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                     "ec_paramgen_curve:P-256", "-nodes", "-subj",
+                     "/CN=" + dir_.path().filename().string(), "-addext",
+                     "subjectAltName=IP:127.0.0.1", "-keyout", key(), "-out", path()}};
+    if (issuer != nullptr)
+      openssl.arguments.insert(openssl.arguments.end(),
+                               {"-CA", issuer->path(), "-CAkey", issuer->key()});
+    const Finished made = runToEnd(openssl);
     if (made.status != 0) throw SystemError("openssl failed: " + made.errors);
   }
 
   [[nodiscard]] std::string path() const { return dir_.path() / "cert.pem"; }
   [[nodiscard]] std::string key() const { return dir_.path() / "key.pem"; }
+
+  /// `arguments`, with those for mutual TLS with those whom `authority` vouches for.
+  [[nodiscard]] std::vector<std::string> withTls(std::vector<std::string> arguments,
+                                                 const Certificate& authority) const {
+    arguments.insert(arguments.end(),
+                     {"--tls-cert", path(), "--tls-key", key(), "--tls-ca", authority.path()});
+    return arguments;
+  }
 
   /// `serveArguments`, with those that have the daemon serve the expander on a free port.
   [[nodiscard]] std::vector<std::string> withExpander(

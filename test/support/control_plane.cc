@@ -66,6 +66,11 @@ std::int64_t ControlPlane::countRunningPods() {
   });
 }
 
+void ControlPlane::crashApiServer() {
+  const Finished crash = runToEnd({{sourceFile("scripts/cluster"), "crash", dir_.path()}});
+  if (crash.status != 0) throw SystemError("the API server did not come back:\n" + crash.errors);
+}
+
 void Live::SetUp() {
   plane_ = ControlPlane::start();
   if (!plane_) GTEST_SKIP() << kNoControlPlane;

@@ -46,6 +46,9 @@ class ControlPlane {
 
   std::int64_t countRunningPods();
 
+  /// Kills the API server, and returns once a new one is ready.
+  void crashApiServer();
+
  private:
   std::vector<kube::ObjectPtr> listObjects(kube::Kind kind);
 

@@ -42,7 +42,10 @@ Finished gpuscale(std::vector<std::string> arguments, const std::string& input) 
 }
 
 Daemon::Daemon(std::vector<std::string> arguments) : process_(serveCommand(std::move(arguments))) {
-  const auto findEnd = [&] { return log().find(", for ", log().find("info: serving")); };
+  const auto findEnd = [&] {
+    const std::string text = log();
+    return text.find(", for ", std::min(text.find("serving "), text.find("waiting on ")));
+  };
   eventually([&] { return findEnd() != std::string::npos || process_.wait({}); });
   const std::size_t end = findEnd();
   if (end == std::string::npos) throw SystemError("the daemon did not start:\n" + log());
@@ -56,6 +59,10 @@ Daemon::~Daemon() {
     EXPECT_EQ(stop(SIGTERM), 0);
   }
   if (testing::Test::HasFailure()) std::cerr << "The daemon's log:\n" << log();
+}
+
+bool Daemon::logs(const std::string& text) const {
+  return eventually([&] { return log().find(text) != std::string::npos; });
 }
 
 int Daemon::stop(int signal) {

@@ -25,7 +25,7 @@ Finished gpuscale(std::vector<std::string> arguments, const std::string& input =
 /// `gpuscale serve` on a free port of loopback. Its log is shown if the test has failed.
 class Daemon {
  public:
-  /// Returns once it serves.
+  /// Returns once it serves, or waits to lead.
   explicit Daemon(std::vector<std::string> arguments);
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
@@ -33,6 +33,12 @@ class Daemon {
 
   [[nodiscard]] const std::string& address() const { return address_; }
   [[nodiscard]] std::string log() const { return process_.errors(); }
+
+  /// Waits for `text` to be in its log.
+  [[nodiscard]] bool logs(const std::string& text) const;
+
+  [[nodiscard]] int id() const { return process_.id(); }
+  void signal(int number) const { process_.signal(number); }
 
   /// Returns its exit status.
   int stop(int signal);

@@ -1,0 +1,85 @@
+#include "daemon/options.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "kube/names.h"
+#include "provider/grpc/address.h"
+
+namespace gpuscale::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+
+void checkTimes(const Options& options, Warnings& warnings) {
+  if (options.leaderLease && !options.api)
+    throw InputError("--leader-elect needs a cluster: give --kubeconfig or --in-cluster");
+  const Duration lease = options.leaderLease.value_or(1s);
+  if (lease < 1s || lease > 24h || lease % 1s != 0s)
+    throw InputError("--leader-elect-lease-duration: expected whole seconds from 1s to 1d, got " +
+                     formatDuration(lease));
+  if (options.heartbeat < 100ms || options.heartbeat > 24h)
+    throw InputError("--heartbeat-interval: expected from 100ms to 1d, got " +
+                     formatDuration(options.heartbeat));
+  if (options.heartbeat > 35s) {
+    warnings.add(
+        "--heartbeat-interval: nodes turn unready unless the controller manager's "
+        "--node-monitor-grace-period, 50s by default, is 15s longer than this");
+  }
+}
+
+}  // namespace
+
+void check(const Options& options, Warnings& warnings) {
+  if (options.tls && options.tls->authority.empty())
+    throw InputError("--tls-ca: expected the authority that signs the callers' certificates");
+  if (!provider::isLoopback(options.listen) && !options.tls && !options.insecure) {
+    throw InputError(
+        fmt::format("--listen: anyone who reaches {} can add and delete nodes; give --tls-cert, "
+                    "--tls-key and --tls-ca, "
+                    "use a loopback address, or give --insecure",
+                    options.listen));
+  }
+  if (options.metricsListen && !provider::isLoopback(*options.metricsListen) && !options.insecure) {
+    throw InputError(
+        fmt::format("--metrics-listen: anyone who reaches {} can read the names of nodes and pods; "
+                    "use a loopback address, or give --insecure",
+                    *options.metricsListen));
+  }
+  if (options.expander && !provider::isLoopback(options.expander->address) && !options.insecure) {
+    throw InputError(
+        fmt::format("--expander-listen: anyone who reaches {} can query the expander; use a "
+                    "loopback address, or give --insecure",
+                    options.expander->address));
+  }
+  if (options.operatorNamespace && !kube::isDnsLabel(*options.operatorNamespace)) {
+    throw InputError(fmt::format("--gpu-operator: expected a namespace of {}, got {}",
+                                 kube::kDnsLabelForm, quote(*options.operatorNamespace)));
+  }
+  if (options.provider.kubelet == kwok::KubeletMode::kKwok && !options.api) {
+    throw InputError("--kubelet kwok needs a cluster: give --kubeconfig or --in-cluster");
+  }
+  if (!kube::isDnsLabel(options.provider.ns))
+    throw InputError(fmt::format("--namespace: expected {}, got {}", kube::kDnsLabelForm,
+                                 quote(options.provider.ns)));
+  checkTimes(options, warnings);
+  warnOfGroups(options.groups, options, warnings);
+}
+
+void warnOfGroups(const provider::NodeGroups& groups, const Options& options, Warnings& warnings) {
+  if (options.autoscale) {
+    autoscaler::warnOfUnmodelled(groups, *options.autoscale, warnings);
+    return;
+  }
+  for (const provider::NodeGroup& group : groups.groups) {
+    const bool devicesLag = group.boot.gpuDelay > Duration() || !group.pools.empty();
+    if (group.autoscaling == provider::AutoscalingOverrides() || !devicesLag) continue;
+    warnings.add(
+        group.name +
+        ": with any `autoscaling` option, cluster-autoscaler 1.35 and later count a node as "
+        "unready until its devices appear, and may buy another");
+  }
+}
+
+}  // namespace gpuscale::daemon

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+namespace gpuscale::provider {
+
+/// One side's part in TLS, in PEM files.
+struct TlsFiles {
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+  std::filesystem::path
+      authority;  ///< Whom it trusts. A server without one asks callers for nothing.
+};
+
+}  // namespace gpuscale::provider
