@@ -165,6 +165,7 @@ std::string Snapshot::obstacleTo(const Shape& shape) const {
 }
 
 bool Snapshot::hasDevices(const kube::Pod& pod) const {
+  if (devices_->servedPods().contains(pod.meta.uid)) return true;
   if (pod.spec->claims.empty() && pod.generatedClaims.empty()) return false;
   return std::ranges::any_of(pod.claimKeys(), [&](const kube::Key& key) {
     const kube::ClaimPtr claim = devices_->findClaim(key);

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "autoscaler/errand_builder.h"
+#include "estimator/devices/device_book.h"
 
 namespace gpuscale::autoscaler {
 namespace {
@@ -49,8 +50,9 @@ UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resid
   for (const auto& [rank, batch] : context.state.unschedulable().batches()) {
     // A pod that has been given its devices is about to be bound.
     const auto needsNode = [&](const kube::PodPtr& pod) { return !snapshot.hasDevices(*pod); };
-    const std::int64_t count = batch.shape->hasClaims ? std::ranges::count_if(batch.pods, needsNode)
-                                                      : std::ssize(batch.pods);
+    const bool mayHaveDevices = batch.shape->hasClaims || !snapshot.devices().servedPods().empty();
+    const std::int64_t count =
+        mayHaveDevices ? std::ranges::count_if(batch.pods, needsNode) : std::ssize(batch.pods);
     // The oldest get the room that there is. So the sample of the rest is the oldest of the rest.
     const std::int64_t served =
         std::ssize(batch.pods) - count + place({batch.shape, count, *batch.pods.begin()});

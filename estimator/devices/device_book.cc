@@ -55,6 +55,7 @@ void DeviceBook::updateClaim(const kube::ClaimPtr& before, const kube::ClaimPtr&
     if (!claim) continue;
     const auto& allocation = claim->allocation;
     if (!allocation) continue;
+    noteServedPods(*claim, claim == after);
     for (const kube::AllocatedDevice& device : allocation->devices) {
       std::set<kube::ClaimPtr>& claims = claimsInPool_[device.pool];
       if (claim == after) {
@@ -70,6 +71,17 @@ void DeviceBook::updateClaim(const kube::ClaimPtr& before, const kube::ClaimPtr&
     claims_[after->key()] = {after, after->spec};
   } else {
     claims_.erase(before->key());
+  }
+}
+
+void DeviceBook::noteServedPods(const kube::ResourceClaim& claim, bool isServed) {
+  if (!claim.meta.annotations.contains("resource.kubernetes.io/extended-resource-claim")) return;
+  for (const kube::Consumer& pod : claim.reservedFor) {
+    if (!isServed) {
+      servedPods_.extract(pod.uid);
+    } else if (!pod.uid.empty()) {
+      servedPods_.insert(pod.uid);
+    }
   }
 }
 

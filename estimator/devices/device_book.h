@@ -27,6 +27,10 @@ class DeviceBook {
   [[nodiscard]] const std::string* nodeOf(const kube::ResourceClaim& claim) const;
   [[nodiscard]] std::vector<std::string> nodesWithSlices() const;
 
+  /// The uids of the pods whose extended resources a scheduler has served with a claim. It notes
+  /// that in the pod only afterwards.
+  [[nodiscard]] const std::multiset<std::string>& servedPods() const { return servedPods_; }
+
   ClaimNeeds needsOf(const kube::Pod& pod);
 
   /// The devices of a node, less those that claims hold. Null if it has no slices.
@@ -51,6 +55,7 @@ class DeviceBook {
                    std::set<std::string>& nodes);
   void updateClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after,
                    std::set<std::string>& nodes);
+  void noteServedPods(const kube::ResourceClaim& claim, bool isServed);
   std::shared_ptr<const DeviceRoom::Hardware> hardwareOf(std::span<const kube::SlicePtr> slices,
                                                          const Amounts& allocatable);
 
@@ -60,6 +65,7 @@ class DeviceBook {
   std::map<std::string, Host> hosts_;
   std::map<kube::PoolId, std::string> nodeOfPool_;
   std::map<kube::PoolId, std::set<kube::ClaimPtr>> claimsInPool_;
+  std::multiset<std::string> servedPods_;
   std::uint64_t version_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include "kube/small_kinds.h"
 #include "kwok/clock/virtual_clock.h"
 #include "kwok/cluster/memory_cluster.h"
+#include "test/support/devices.h"
 #include "test/support/inputs.h"
 #include "test/support/manifests.h"
 
@@ -84,6 +85,21 @@ TEST_F(Loop, NothingIsBoughtForAnExpendablePod) {
   createUnschedulablePod("priority: -11");
   clock.runFor(1h);
   EXPECT_EQ(pool("snug").targetSize(), 0);
+}
+
+TEST_F(Loop, NothingIsBoughtForAPodWhoseClaimIsAllocatedBeforeItsStatusSaysSo) {
+  createUnschedulablePod();
+  const auto served = parse<kube::ResourceClaim>(heldClaim("made", "some-node", "gpu-0"));
+  served->meta.annotations.set("resource.kubernetes.io/extended-resource-claim", "true");
+  served->reservedFor = {
+      {.name = "p", .uid = cluster.cached(Kind::kPod, {"default", "p"})->meta.uid}};
+  cluster.create(served, kwok::ignoreReply);
+  start();
+  clock.runFor(1min);
+  EXPECT_EQ(pool("snug").targetSize(), 0);
+  cluster.remove(*served, kwok::Cluster::Grace::kNone, kwok::ignoreStatus);
+  clock.runFor(1min);
+  EXPECT_EQ(pool("snug").targetSize(), 1);
 }
 
 TEST_F(Loop, ItStopsWhileMostNodesAreBroken) {
