@@ -6,12 +6,13 @@
 namespace gpuscale::kube {
 namespace {
 
+constexpr std::string_view kMagic("k8s\0", 4);
+
 bool parseInto(google::protobuf::MessageLite& message, std::string_view bytes) {
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
 
 std::optional<std::string> unwrap(std::string_view bytes) {
-  constexpr std::string_view kMagic("k8s\0", 4);
   proto::Envelope envelope;
   if (!bytes.starts_with(kMagic) || !parseInto(envelope, bytes.substr(kMagic.size())))
     return std::nullopt;
@@ -19,6 +20,14 @@ std::optional<std::string> unwrap(std::string_view bytes) {
 }
 
 }  // namespace
+
+std::string envelopeOf(const Node& node) {
+  proto::Envelope envelope;
+  envelope.mutable_type()->set_api_version("v1");
+  envelope.mutable_type()->set_kind("Node");
+  envelope.set_raw(toProtobuf(node));
+  return std::string(kMagic) + envelope.SerializeAsString();
+}
 
 NodePtr nodeInEnvelope(std::string_view bytes) {
   const std::optional<std::string> raw = unwrap(bytes);

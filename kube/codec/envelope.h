@@ -6,13 +6,15 @@
 
 #include "kube/node.h"
 
-/// An API server's answers in protobuf. Each reader gives nothing for bytes that are not of its
-/// form, and so for JSON.
+/// Nodes to and from an API server in protobuf, which costs both sides less than JSON. Each reader
+/// gives nothing for bytes that are not of its form, and so for JSON.
 namespace gpuscale::kube {
 
+inline constexpr const char* kProtobuf = "application/vnd.kubernetes.protobuf";
 inline constexpr const char* kProtobufOrJson =
     "application/vnd.kubernetes.protobuf, application/json";
 
+std::string envelopeOf(const Node& node);
 NodePtr nodeInEnvelope(std::string_view bytes);
 
 struct ApiFailure {

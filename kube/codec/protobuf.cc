@@ -19,13 +19,29 @@ void write(const ResourceList& resources, WireResources& out) {
 }
 
 void write(Time time, proto::Time& out) {
-  out.set_seconds(time.time_since_epoch() / std::chrono::seconds(1));
+  if (time != Time()) out.set_seconds(time.time_since_epoch() / std::chrono::seconds(1));
+}
+
+/// What a client may set. The rest is the server's.
+void write(const ObjectMeta& meta, proto::ObjectMeta& out) {
+  out.set_name(meta.name);
+  write(meta.labels, *out.mutable_labels());
+  write(meta.annotations, *out.mutable_annotations());
+  for (const OwnerReference& owner : meta.owners) {
+    proto::OwnerReference& wire = *out.add_owner_references();
+    wire.set_api_version(owner.apiVersion);
+    wire.set_kind(owner.kind);
+    wire.set_name(owner.name);
+    wire.set_uid(owner.uid);
+    wire.set_controller(owner.controller);
+  }
 }
 
 void write(const Taint& taint, proto::Taint& out) {
   out.set_key(taint.key);
   out.set_value(taint.value);
   out.set_effect(taint.effect);
+  if (taint.added) write(*taint.added, *out.mutable_time_added());
 }
 
 void write(const CounterSet& set, proto::CounterSet& out) {
@@ -121,10 +137,7 @@ ObjectMeta metaOf(const proto::ObjectMeta& wire) {
 
 std::string toProtobuf(const Node& node) {
   proto::Node wire;
-  proto::ObjectMeta& meta = *wire.mutable_metadata();
-  meta.set_name(node.meta.name);
-  write(node.meta.labels, *meta.mutable_labels());
-  write(node.meta.annotations, *meta.mutable_annotations());
+  write(node.meta, *wire.mutable_metadata());
 
   proto::NodeSpec& spec = *wire.mutable_spec();
   spec.set_provider_id(node.providerId);

@@ -2,6 +2,7 @@
 
 #include "base/document/writer.h"
 #include "kube/codec/codec.h"
+#include "kube/codec/envelope.h"
 #include "kwok/api/watch.h"
 
 namespace gpuscale::kwok {
@@ -48,11 +49,11 @@ class ApiCluster final : public Cluster {
   }
 
   void create(std::shared_ptr<kube::Object> object, Reply reply) override {
-    post(*object, "", std::move(reply));
+    post(object, "", std::move(reply));
   }
 
   void dryRunCreate(const kube::ObjectPtr& object, Reply reply) override {
-    post(*object, "?dryRun=All", std::move(reply));
+    post(object, "?dryRun=All", std::move(reply));
   }
 
   void update(const kube::ObjectPtr& before, std::shared_ptr<kube::Object> after, Part part,
@@ -98,11 +99,15 @@ class ApiCluster final : public Cluster {
     return RestClient::pathOf(object.kind, object.key());
   }
 
-  void post(const kube::Object& object, const char* query, Reply reply) {
-    rest_.call(object.kind,
-               {"POST", RestClient::pathOf(object.kind, {object.meta.ns, ""}) + query,
-                toCompactJson(kube::encode(object))},
-               std::move(reply));
+  void post(const kube::ObjectPtr& object, const char* query, Reply reply) {
+    HttpRequest request{"POST", RestClient::pathOf(object->kind, {object->meta.ns, ""}) + query};
+    if (object->kind == Kind::kNode) {
+      request.body = kube::envelopeOf(*kube::as<kube::Node>(object));
+      request.contentType = kube::kProtobuf;
+    } else {
+      request.body = toCompactJson(kube::encode(*object));
+    }
+    rest_.call(object->kind, std::move(request), std::move(reply));
   }
 
   Clock* clock_;

@@ -124,7 +124,8 @@ void configure(Transfer& transfer, const ApiConfig& config) {
   if (!request.body.empty()) {
     append(transfer.headers, "Content-Type: " + request.contentType);
     append(transfer.headers, "Expect:");
-    transfer.set(CURLOPT_POSTFIELDS, request.body.c_str());
+    transfer.set(CURLOPT_POSTFIELDS, request.body.data());
+    transfer.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
   }
   transfer.set(CURLOPT_HTTPHEADER, transfer.headers.get());
   transfer.set(CURLOPT_USERAGENT, "gpuscale");

@@ -2,7 +2,10 @@
 
 #include "kube/codec/protobuf.h"
 
+#include "base/document/reader.h"
+#include "base/document/writer.h"
 #include "kube/codec/codec.h"
+#include "kube/codec/envelope.h"
 #include "test/support/control_plane.h"
 #include "test/support/manifests.h"
 #include "test/support/random_devices.h"
@@ -12,8 +15,6 @@ namespace {
 
 using LiveProtobuf = Live;
 using namespace std::string_literals;
-
-constexpr const char* kMediaType = "application/vnd.kubernetes.protobuf";
 
 /// A length-delimited field.
 std::string field(char number, const std::string& bytes) {
@@ -34,8 +35,8 @@ TEST_F(LiveProtobuf, TheApiServerReadsANodeAsItWasMeant) {
                                  "reserved: {cpu: 1500m}, gpu: {model: L4, count: 2}}")
                                  .groups.at(0)
                                  .makeNode(0, {}, Time(1000h));
-  plane().request("POST", "/api/v1/nodes", envelope("Node") + field(2, kube::toProtobuf(*sent)),
-                  "Content-Type: "s + kMediaType);
+  plane().request("POST", "/api/v1/nodes", kube::envelopeOf(*sent),
+                  "Content-Type: "s + kube::kProtobuf);
 
   const kube::NodePtr stored = plane().list<kube::Node>(kube::Kind::kNode).at(0);
   EXPECT_EQ(stored->meta.name, "g-0");
@@ -51,6 +52,45 @@ TEST_F(LiveProtobuf, TheApiServerReadsANodeAsItWasMeant) {
   EXPECT_EQ(stored->conditions.at(0).lastTransition, Time(1000h));
 }
 
+TEST_F(LiveProtobuf, ANodeIsStoredAlikeFromJsonAndFromProtobuf) {
+  const auto sent = parse<kube::Node>(R"(
+apiVersion: v1
+kind: Node
+metadata:
+  name: a
+  labels: {zone: b, empty: ""}
+  annotations: {note: "é \"\n"}
+  ownerReferences: [{apiVersion: a.io/v1, kind: Pool, name: p, uid: u, controller: true}]
+spec:
+  providerID: cloud://a
+  unschedulable: true
+  taints:
+  - {key: timed, effect: NoExecute, timeAdded: "2026-01-02T03:04:05Z"}
+  - {key: plain, value: v, effect: NoSchedule}
+status:
+  capacity: {cpu: 2, nvidia.com/gpu: 0}
+  allocatable: {cpu: 1500m}
+  phase: Running
+  nodeInfo: {architecture: arm64, kubeletVersion: v1.34.0, operatingSystem: linux}
+  conditions:
+  - {type: Timeless, status: "False"}
+  - {type: Ready, status: "True", reason: r, message: m,
+     lastHeartbeatTime: "2026-02-03T04:05:06Z", lastTransitionTime: "2026-03-04T05:06:07Z"}
+)");
+  const auto stored = [&](const std::string& body, const std::string& type) {
+    const Document answer = readDocument(
+        plane().request("POST", "/api/v1/nodes?dryRun=All", body, "Content-Type: " + type), {});
+    std::string parts;
+    for (const char* path :
+         {"metadata/labels", "metadata/annotations", "metadata/ownerReferences", "spec", "status"})
+      parts += at(answer.root, path);
+    return parts;
+  };
+  const std::string fromJson = stored(toCompactJson(kube::encode(*sent)), "application/json");
+  EXPECT_THAT(fromJson, testing::AllOf(HasSubstr("timeAdded"), HasSubstr("Pool")));
+  EXPECT_EQ(stored(kube::envelopeOf(*sent), kube::kProtobuf), fromJson);
+}
+
 TEST_F(LiveProtobuf, ATemplateKeepsItsVgpusOnTheWire) {
   const kube::NodePtr sent = groupsOf(
                                  "- {name: g, maxSize: 1, resources: {cpu: 8, memory: 32Gi}, "
@@ -59,7 +99,7 @@ TEST_F(LiveProtobuf, ATemplateKeepsItsVgpusOnTheWire) {
                                  .makeTemplate({});
   const std::string bytes = kube::toProtobuf(*sent);
   plane().request("POST", "/api/v1/nodes", envelope("Node") + field(2, bytes),
-                  "Content-Type: "s + kMediaType);
+                  "Content-Type: "s + kube::kProtobuf);
   const kube::NodePtr stored = plane().list<kube::Node>(kube::Kind::kNode).at(0);
   EXPECT_EQ(stored->allocatable, sent->allocatable);
   EXPECT_THAT(stored->meta.annotations.entries(),
@@ -76,7 +116,7 @@ TEST_F(LiveProtobuf, TheApiServerReadsSlicesAsTheyWereMeant) {
     plane().request(
         "POST", "/apis/resource.k8s.io/v1/resourceslices",
         envelope("ResourceSlice", "resource.k8s.io/v1") + field(2, kube::toProtobuf(*slice)),
-        "Content-Type: "s + kMediaType);
+        "Content-Type: "s + kube::kProtobuf);
   }
   std::map<std::string, std::string> stored;
   for (const auto& slice : plane().list<kube::ResourceSlice>(kube::Kind::kResourceSlice)) {
@@ -98,8 +138,8 @@ TEST_F(LiveProtobuf, APodsTotalsAreTheSameFromItsManifestAndFromTheApiServersByt
     initContainers: [{name: a, image: a, restartPolicy: Always, resources: {requests: {memory: 512Mi}}},
                      {name: b, image: b, resources: {limits: {a.io/x: 5}}}])"});
   plane().create(manifest);
-  std::string bytes =
-      plane().request("GET", "/api/v1/namespaces/default/pods/p", "", "Accept: "s + kMediaType);
+  std::string bytes = plane().request("GET", "/api/v1/namespaces/default/pods/p", "",
+                                      "Accept: "s + kube::kProtobuf);
   ASSERT_THAT(bytes, testing::StartsWith(envelope("Pod")));
   // What is left after the tag and its two bytes of length is the pod, and two empty fields.
   bytes = bytes.substr(envelope("Pod").size() + 3);
