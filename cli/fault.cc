@@ -23,8 +23,7 @@ struct FaultArguments {
   [[nodiscard]] provider::Fault fault() const {
     Document given{"the fault", Value::map({{"kind", kind}})};
     for (const auto& [key, text] : settings) given.root.add(key, text);
-    if (!rpcs.empty())
-      given.root.add("rpcs", Value::listOf(rpcs, [](const std::string& rpc) { return rpc; }));
+    if (!rpcs.empty()) given.root.add("rpcs", Value::listOf(rpcs, std::identity()));
     return provider::decodeFault(Field(given));
   }
 

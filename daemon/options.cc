@@ -12,6 +12,24 @@ namespace {
 
 using namespace std::chrono_literals;
 
+void checkAddresses(const Options& options) {
+  const auto needInsecure = [&](const char* flag, const std::string& address, const char* risk,
+                                const char* otherCure = "") {
+    if (options.insecure) return;
+    throw InputError(fmt::format(
+        "{}: anyone who reaches {} can {}; {}use a loopback address, or give --insecure", flag,
+        address, risk, otherCure));
+  };
+  if (!provider::isLoopback(options.listen) && !options.tls) {
+    needInsecure("--listen", options.listen, "add and delete nodes",
+                 "give --tls-cert, --tls-key and --tls-ca, ");
+  }
+  if (options.metricsListen && !provider::isLoopback(*options.metricsListen))
+    needInsecure("--metrics-listen", *options.metricsListen, "read the names of nodes and pods");
+  if (options.expander && !provider::isLoopback(options.expander->address))
+    needInsecure("--expander-listen", options.expander->address, "query the expander");
+}
+
 void checkTimes(const Options& options, Warnings& warnings) {
   if (options.leaderLease && !options.api)
     throw InputError("--leader-elect needs a cluster: give --kubeconfig or --in-cluster");
@@ -34,25 +52,7 @@ void checkTimes(const Options& options, Warnings& warnings) {
 void check(const Options& options, Warnings& warnings) {
   if (options.tls && options.tls->authority.empty())
     throw InputError("--tls-ca: expected the authority that signs the callers' certificates");
-  if (!provider::isLoopback(options.listen) && !options.tls && !options.insecure) {
-    throw InputError(
-        fmt::format("--listen: anyone who reaches {} can add and delete nodes; give --tls-cert, "
-                    "--tls-key and --tls-ca, "
-                    "use a loopback address, or give --insecure",
-                    options.listen));
-  }
-  if (options.metricsListen && !provider::isLoopback(*options.metricsListen) && !options.insecure) {
-    throw InputError(
-        fmt::format("--metrics-listen: anyone who reaches {} can read the names of nodes and pods; "
-                    "use a loopback address, or give --insecure",
-                    *options.metricsListen));
-  }
-  if (options.expander && !provider::isLoopback(options.expander->address) && !options.insecure) {
-    throw InputError(
-        fmt::format("--expander-listen: anyone who reaches {} can query the expander; use a "
-                    "loopback address, or give --insecure",
-                    options.expander->address));
-  }
+  checkAddresses(options);
   if (options.operatorNamespace && !kube::isDnsLabel(*options.operatorNamespace)) {
     throw InputError(fmt::format("--gpu-operator: expected a namespace of {}, got {}",
                                  kube::kDnsLabelForm, quote(*options.operatorNamespace)));

@@ -90,14 +90,13 @@ Fault decodeFault(const Field& field) {
 Value encodeFault(const Fault& fault) {
   // Every digit is kept, so that it reads back equal.
   const Value probability(Value::Type::kNumber, fmt::format("{}", fault.probability));
-  return Value::map(
-             {{"kind", nameOf(fault.kind)},
-              {"from", encodeDuration(fault.from)},
-              {"for", encodeDuration(fault.length)},
-              {"probability", fault.probability < 1 ? probability : Value()},
-              {"capacity", fault.capacity},
-              {"delay", encodeDuration(fault.delay)},
-              {"rpcs", Value::listOf(fault.rpcs, [](const std::string& rpc) { return rpc; })}})
+  return Value::map({{"kind", nameOf(fault.kind)},
+                     {"from", encodeDuration(fault.from)},
+                     {"for", encodeDuration(fault.length)},
+                     {"probability", fault.probability < 1 ? probability : Value()},
+                     {"capacity", fault.capacity},
+                     {"delay", encodeDuration(fault.delay)},
+                     {"rpcs", Value::listOf(fault.rpcs, std::identity())}})
       .withoutEmpty();
 }
 
