@@ -17,6 +17,7 @@ gpuscale_library(autoscaler
     loop/readiness.cc
     loop/scale_down.cc
     loop/scale_up.cc
+    loop/soft_taints.cc
     offline/dump.cc
     offline/estimate.cc
     offline/estimate_report.cc

@@ -50,6 +50,9 @@ void ClusterState::applyPod(const kube::PodPtr& before, const kube::PodPtr& afte
   };
   snapshot_.updatePod(before, after);
   unschedulable_.update(ifNeedsNode(before), ifNeedsNode(after));
+  for (const auto& [pod, sign] : {std::pair(ifNeedsNode(before), -1), {ifNeedsNode(after), 1}}) {
+    if (pod && pod->meta.annotations.contains(kScaleUpDelayAnnotation)) delayedPods_ += sign;
+  }
 }
 
 bool ClusterState::isExpendable(const kube::PodSpec& spec) const {

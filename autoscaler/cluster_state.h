@@ -15,6 +15,9 @@
 
 namespace gpuscale::autoscaler {
 
+inline constexpr const char* kScaleUpDelayAnnotation =
+    "cluster-autoscaler.kubernetes.io/pod-scale-up-delay";
+
 /// A cluster as an autoscaler sees it, kept up to date by events. Files are read into one too.
 class ClusterState {
  public:
@@ -35,6 +38,9 @@ class ClusterState {
   /// The pods that a scheduler has given up on, but for those of DaemonSets.
   estimator::PendingPods& unschedulable() { return unschedulable_; }
 
+  /// True if any of them has the kScaleUpDelayAnnotation.
+  [[nodiscard]] bool hasDelayedPods() const { return delayedPods_ > 0; }
+
   /// The priority expander's ConfigMaps, by namespace.
   [[nodiscard]] const PriorityMaps& priorityMaps() const { return priorityMaps_; }
 
@@ -54,6 +60,7 @@ class ClusterState {
   std::int64_t expendableCutoff_;
   estimator::Snapshot snapshot_;
   estimator::PendingPods unschedulable_;
+  std::int64_t delayedPods_ = 0;
   utilization::Guardians guardians_;
   GangBook gangs_;
   PriorityMaps priorityMaps_;

@@ -27,10 +27,11 @@ class Random {
   /// A number from 0 to `bound - 1`. `bound` is positive.
   std::size_t below(std::size_t bound) { return next() % bound; }
 
+  /// At least 0, and below 1.
+  double fraction() { return static_cast<double>(next() >> 11U) * 0x1p-53; }
+
   /// True in that share of calls: never for 0, and always for 1.
-  bool chance(double probability) {
-    return static_cast<double>(next() >> 11U) * 0x1p-53 < probability;
-  }
+  bool chance(double probability) { return fraction() < probability; }
 
  private:
   std::uint64_t state_;

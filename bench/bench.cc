@@ -60,8 +60,7 @@ void replay(benchmark::State& state, const char* tracePath) {
   const simulator::Scenario scenario{
       .groups = groupsOf("- {name: g, maxSize: 100000, resources: {cpu: 96, memory: 384Gi}, "
                          "gpu: {model: V100, count: 8}, boot: {delay: 90s, gpuDelay: 30s}}"),
-      .steps = {
-          {.action = simulator::Trace{"trace", simulator::readOpenbTrace(tracePath, warnings)}}}};
+      .steps = {{.action = simulator::readOpenbTrace(tracePath, warnings)}}};
   simulator::Result result;
   while (state.KeepRunning()) result = simulate(scenario, warnings);
   state.SetLabel(fmt::format("{} pods ran in {}", result.overall.pods.scheduled,

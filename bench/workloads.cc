@@ -93,7 +93,7 @@ Workload smallPods(std::int64_t count, Tie tie) {
 Workload trace(const std::filesystem::path& path) {
   Warnings warnings;
   std::map<Size, std::int64_t> pods;
-  for (const simulator::Task& task : simulator::readOpenbTrace(path, warnings)) {
+  for (const simulator::Task& task : simulator::readOpenbTrace(path, warnings).tasks) {
     const kube::ResourceList requests = task.spec->totalRequests();
     ++pods[{kube::quantityOf(requests, kube::kCpu).milliValue(),
             kube::quantityOf(requests, kube::kMemory).value() >> 20U,

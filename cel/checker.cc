@@ -32,8 +32,8 @@ void foldIfConstant(Node& list) {
 
 class Checker {
  public:
-  Checker(const Source& source, const std::map<std::string, Type>& variables)
-      : source_(source), variables_(variables) {}
+  Checker(const Source& source, const std::map<std::string, Type>& variables, Numbers numbers)
+      : source_(source), variables_(variables), numbers_(numbers) {}
 
   Type typeOf(Node& node) {
     switch (node.op) {
@@ -181,7 +181,25 @@ class Checker {
     std::vector<Type> arguments;
     arguments.reserve(node.operands.size());
     for (Node& operand : node.operands) arguments.push_back(typeOf(operand));
+    if (numbers_ == Numbers::kMixed && node.form == Form::kOperator) widen(node, arguments);
     return resolveCall(node, arguments, source_);
+  }
+
+  /// Puts double() around the operands that are ints.
+  void widen(Node& node, std::vector<Type>& arguments) const {
+    if (node.name != "/" && std::ranges::count(arguments, Kind::kDouble, &Type::kind) == 0) return;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (arguments[i].kind() != Kind::kInt) continue;
+      Node& operand = node.operands[i];
+      Node conversion{.op = Op::kCall,
+                      .range = operand.range,
+                      .position = operand.position,
+                      .name = "double",
+                      .form = Form::kFunction};
+      conversion.operands.push_back(std::move(operand));
+      operand = std::move(conversion);
+      arguments[i] = resolveCall(operand, {&arguments[i], 1}, source_);
+    }
   }
 
   Type macro(Node& node) {
@@ -208,13 +226,15 @@ class Checker {
 
   const Source& source_;
   const std::map<std::string, Type>& variables_;
+  Numbers numbers_;
   std::vector<std::pair<std::string_view, Type>> locals_;  ///< Of the macros, outermost first.
 };
 
 }  // namespace
 
-Type check(Node& root, const Source& source, const std::map<std::string, Type>& variables) {
-  return Checker(source, variables).typeOf(root);
+Type check(Node& root, const Source& source, const std::map<std::string, Type>& variables,
+           Numbers numbers) {
+  return Checker(source, variables, numbers).typeOf(root);
 }
 
 }  // namespace gpuscale::cel

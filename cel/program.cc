@@ -46,17 +46,18 @@ void collectKeys(const Node& node, std::vector<Program::Path>& paths) {
 
 }  // namespace
 
-Program Program::compile(std::string_view source, const std::map<std::string, Type>& variables) {
+Program Program::compile(std::string_view source, const std::map<std::string, Type>& variables,
+                         Numbers numbers) {
   Source text(source);
   Node root = parse(text);
-  Type type = check(root, text, variables);
+  Type type = check(root, text, variables, numbers);
   return Program(
       std::make_shared<Compiled>(Compiled{std::move(text), std::move(root), std::move(type)}));
 }
 
 Program Program::compilePredicate(std::string_view source,
-                                  const std::map<std::string, Type>& variables) {
-  Program program = compile(source, variables);
+                                  const std::map<std::string, Type>& variables, Numbers numbers) {
+  Program program = compile(source, variables, numbers);
   const Compiled& compiled = *program.compiled_;
   if (!unify(compiled.type, Type::boolean())) {
     compiled.source.fail(compiled.root.range.begin,

@@ -27,11 +27,13 @@ class Program {
   using Path = std::vector<std::string>;
 
   /// Throws CompileError.
-  static Program compile(std::string_view source, const std::map<std::string, Type>& variables);
+  static Program compile(std::string_view source, const std::map<std::string, Type>& variables,
+                         Numbers numbers = Numbers::kStrict);
 
   /// As compile(), and the result must be a bool unless its type is known only at run time.
   static Program compilePredicate(std::string_view source,
-                                  const std::map<std::string, Type>& variables);
+                                  const std::map<std::string, Type>& variables,
+                                  Numbers numbers = Numbers::kStrict);
 
   /// Throws EvaluationError, also if a variable that it reads is missing.
   [[nodiscard]] Value evaluate(const Value::Fields& variables) const;

@@ -11,6 +11,11 @@
 
 namespace gpuscale::cel {
 
+enum class Numbers : std::uint8_t {
+  kStrict,  ///< As in Kubernetes.
+  kMixed,   ///< An operator takes an int as a double beside a double, and `/` always does.
+};
+
 /// What is known of a value before an expression runs. It is immutable, and cheap to copy.
 class Type {
  public:

@@ -3,7 +3,10 @@ add_executable(gpuscale
   estimate.cc
   fault.cc
   main.cc
+  merge.cc
   nodes.cc
+  progress.cc
+  report_options.cc
   serve.cc
   shared_options.cc
   simulate.cc

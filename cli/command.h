@@ -64,6 +64,7 @@ class Command {
 
 void addEstimate(const Command& root);
 void addFault(const Command& root);
+void addMerge(const Command& root);
 void addNodes(const Command& root);
 void addServe(const Command& root);
 void addSimulate(const Command& root);

@@ -12,6 +12,7 @@ using gpuscale::cli::Exit;
 void declareCommands(const Command& root) {
   addServe(root);
   addSimulate(root);
+  addMerge(root);
   addEstimate(root);
   addUtilization(root);
   addTemplate(root);

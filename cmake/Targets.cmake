@@ -25,3 +25,21 @@ function(gpuscale_library folder)
   target_link_libraries(gpuscale_${folder} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   gpuscale_warnings(gpuscale_${folder})
 endfunction()
+
+# gpuscale_embed(<target> <header> <namespace> [<function> <file>]...): defines each
+# `std::string_view function()` of the header to return the content of its file.
+function(gpuscale_embed target header namespace)
+  set(code "#include \"${header}\"\n")
+  while(ARGN)
+    list(POP_FRONT ARGN function file)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE ".." "'\\\\x\\0'," bytes "${bytes}")
+    string(APPEND code "std::string_view ${namespace}::${function}() {\n"
+      "  static constexpr char kBytes[] = {${bytes}};\n  return {kBytes, sizeof kBytes};\n}\n")
+  endwhile()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cc)
+  file(CONFIGURE OUTPUT ${source} CONTENT "${code}" @ONLY)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -45,12 +45,14 @@ void Cloud::open() {
   provider_ = std::make_unique<provider::Provider>(*clock_, *cluster_, options_->groups,
                                                    options_->provider);
   if (options_->autoscale) {
-    loop_.emplace(*clock_, *cluster_, *provider_,
-                  autoscaler::LoopOptions{.settings = *options_->autoscale,
-                                          .seed = options_->provider.seed,
-                                          .narrator = log::info,
-                                          .runsWhenIdle = true,
-                                          .warn = log::warning});
+    loop_.emplace(
+        *clock_, *cluster_, *provider_,
+        autoscaler::LoopOptions{.settings = *options_->autoscale,
+                                .seed = options_->provider.seed,
+                                .narrator = [](autoscaler::Topic /*topic*/,
+                                               const std::string& line) { log::info(line); },
+                                .runsWhenIdle = true,
+                                .warn = log::warning});
   }
   provider_->start([this](const Status& status) { onOpened(status); });
 }

@@ -13,21 +13,15 @@ namespace {
 using namespace std::chrono_literals;
 
 void checkAddresses(const Options& options) {
-  const auto needInsecure = [&](const char* flag, const std::string& address, const char* risk,
-                                const char* otherCure = "") {
-    if (options.insecure) return;
-    throw InputError(fmt::format(
-        "{}: anyone who reaches {} can {}; {}use a loopback address, or give --insecure", flag,
-        address, risk, otherCure));
-  };
-  if (!provider::isLoopback(options.listen) && !options.tls) {
-    needInsecure("--listen", options.listen, "add and delete nodes",
-                 "give --tls-cert, --tls-key and --tls-ca, ");
+  if (options.insecure) return;
+  if (!options.tls) provider::refuseOpenProvider(options.listen);
+  if (options.metricsListen) {
+    provider::refuseOpenAddress("--metrics-listen", *options.metricsListen,
+                                "read the names of nodes and pods");
   }
-  if (options.metricsListen && !provider::isLoopback(*options.metricsListen))
-    needInsecure("--metrics-listen", *options.metricsListen, "read the names of nodes and pods");
-  if (options.expander && !provider::isLoopback(options.expander->address))
-    needInsecure("--expander-listen", options.expander->address, "query the expander");
+  if (options.expander)
+    provider::refuseOpenAddress("--expander-listen", options.expander->address,
+                                "query the expander");
 }
 
 void checkTimes(const Options& options, Warnings& warnings) {

@@ -48,17 +48,37 @@ std::size_t playRounds(std::int64_t count, std::vector<Share>& shares) {
   return last;
 }
 
+std::int64_t openCapacityOf(const NodeState& state, const Shape& shape, std::int64_t most) {
+  const std::int64_t capacity = capacityOf(state, shape, most);
+  return capacity > 0 && !state.node->unschedulable ? capacity : 0;
+}
+
+template <typename Use>
+void RoundRobin::visit(const Hand& hand, std::size_t nodes, const CapacityOf& capacityOf,
+                       const Use& use) const {
+  const auto firstFrom = [&](std::size_t node) {
+    return hand.sieve != nullptr ? hand.sieve->firstFrom(node) : node;
+  };
+  const std::size_t start = next_ < nodes ? next_ : 0;
+  for (const auto& [from, to] : {std::pair(start, nodes), {0, start}}) {
+    for (std::size_t node = firstFrom(from); node < to; node = firstFrom(node + 1)) {
+      const std::int64_t capacity = capacityOf(node);
+      if (capacity > 0 && !use(node, capacity)) return;
+      if (capacity <= 0 && hand.sieve != nullptr) hand.sieve->ruleOut(node);
+    }
+  }
+}
+
 std::vector<Share> RoundRobin::deal(const Hand& hand, std::size_t nodes,
                                     const CapacityOf& capacityOf) {
+  if (hand.count <= 0) return {};
   if (hand.staysTogether || (hand.gate != nullptr && hand.gate->hasRules()))
     return dealOneByOne(hand, nodes, capacityOf);
   std::vector<Share> shares;
-  std::size_t node = next_ < nodes ? next_ : 0;
-  for (std::size_t seen = 0; seen < nodes && std::ssize(shares) < hand.count; ++seen) {
-    if (const std::int64_t capacity = capacityOf(node); capacity > 0)
-      shares.push_back({node, std::min(capacity, hand.count)});
-    if (++node == nodes) node = 0;
-  }
+  visit(hand, nodes, capacityOf, [&](std::size_t node, std::int64_t capacity) {
+    shares.push_back({node, std::min(capacity, hand.count)});
+    return std::ssize(shares) < hand.count;
+  });
   if (shares.empty()) return shares;
   const std::size_t last = playRounds(hand.count, shares);
   next_ = shares[last].node + 1;
@@ -85,12 +105,10 @@ std::vector<Share> RoundRobin::dealOneByOne(const Hand& hand, std::size_t nodes,
   };
 
   std::vector<Seat> seats;
-  const std::size_t start = next_ < nodes ? next_ : 0;
-  for (std::size_t seen = 0; seen < nodes && left > 0; ++seen) {
-    const std::size_t node = (start + seen) % nodes;
-    if (const std::int64_t capacity = capacityOf(node); capacity > 0)
-      offerOne(seats.emplace_back(Seat{node, capacity}));
-  }
+  visit(hand, nodes, capacityOf, [&](std::size_t node, std::int64_t capacity) {
+    offerOne(seats.emplace_back(Seat{node, capacity}));
+    return left > 0;
+  });
   for (std::int64_t before = hand.count; left > 0 && left < std::exchange(before, left);)
     std::ranges::for_each(seats, offerOne);
 
@@ -101,19 +119,19 @@ std::vector<Share> RoundRobin::dealOneByOne(const Hand& hand, std::size_t nodes,
   return shares;
 }
 
-std::vector<Share> RoundRobin::place(Snapshot& snapshot, const Demand& pods, Onto onto) {
+std::vector<Share> RoundRobin::place(Snapshot& snapshot, const Demand& pods) {
+  return place(snapshot, pods, snapshot.sieveOf(*pods.shape),
+               [&](NodeId id) { return openCapacityOf(snapshot[id], *pods.shape, pods.count); });
+}
+
+std::vector<Share> RoundRobin::place(Snapshot& snapshot, const Demand& pods, Sieve& sieve,
+                                     const CapacityOf& capacityOf) {
   const Shape& shape = *pods.shape;
   const Site site(snapshot);
   Gate gate(site, shape);
   std::vector<Share> shares =
-      deal({pods.count, snapshot.homeOf(shape), shape.sharesClaims, &gate}, snapshot.nodes().size(),
-           [&](NodeId id) {
-             const NodeState& state = snapshot[id];
-             const std::int64_t capacity = capacityOf(state, shape, pods.count);
-             const bool excluded = capacity == 0 || state.node->unschedulable ||
-                                   (state.imagined && onto == Onto::kRealNodes);
-             return excluded ? 0 : capacity;
-           });
+      deal({pods.count, snapshot.homeOf(shape), shape.sharesClaims, &gate, 0, &sieve},
+           snapshot.nodes().size(), capacityOf);
   for (Share& share : shares)
     share.grants = snapshot.place(share.node, {pods.shape, share.count, pods.sample});
   return shares;

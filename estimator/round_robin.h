@@ -28,6 +28,9 @@ std::int64_t totalOf(const std::vector<Share>& shares);
 /// one that has the last pod. If that ends in the middle of a share, the share is cut in two there.
 std::size_t playRounds(std::int64_t count, std::vector<Share>& shares);
 
+/// As capacityOf(), and zero for a cordoned node, whatever the pods tolerate.
+std::int64_t openCapacityOf(const NodeState& state, const Shape& shape, std::int64_t most);
+
 /// cluster-autoscaler's search for a node. It resumes after its last match, and so deals pods out.
 class RoundRobin {
  public:
@@ -38,17 +41,25 @@ class RoundRobin {
     bool staysTogether = false;   ///< The first pod then makes its node the home of the rest.
     Gate* gate = nullptr;         ///< If they have rules. It is told of the pods that are dealt.
     std::size_t firstInGate = 0;  ///< The gate's number for node 0.
+    Sieve* sieve = nullptr;       ///< Nodes to pass over. It is told of those that have no room.
   };
   using CapacityOf = std::function<std::int64_t(std::size_t node)>;
 
   /// Deals to nodes 0 to `nodes - 1`.
   std::vector<Share> deal(const Hand& hand, std::size_t nodes, const CapacityOf& capacityOf);
 
-  enum class Onto : std::uint8_t { kAnyNode, kRealNodes };
   /// Deals `pods` onto the uncordoned nodes of a forked snapshot, and places them there.
-  std::vector<Share> place(Snapshot& snapshot, const Demand& pods, Onto onto);
+  std::vector<Share> place(Snapshot& snapshot, const Demand& pods);
+
+  /// The same by another measure of room, whose every change the snapshot's Journal hears of.
+  std::vector<Share> place(Snapshot& snapshot, const Demand& pods, Sieve& sieve,
+                           const CapacityOf& capacityOf);
 
  private:
+  /// Calls `use(node, capacity)` for the nodes with room, in their turn, until it returns false.
+  template <typename Use>
+  void visit(const Hand& hand, std::size_t nodes, const CapacityOf& capacityOf,
+             const Use& use) const;
   std::vector<Share> dealOneByOne(const Hand& hand, std::size_t nodes,
                                   const CapacityOf& capacityOf);
 

@@ -67,6 +67,7 @@ NodeId Snapshot::updateNode(const kube::NodePtr& before, const kube::NodePtr& af
   for (Resident& resident : nodes_[id].residents) state.add(std::move(resident));
   recountCards(state);
   nodes_[id] = std::move(state);
+  journal_.note(id, false);
   touch(id, name);
   return id;
 }
@@ -100,8 +101,16 @@ void Snapshot::updateDevices(const kube::ObjectPtr& before, const kube::ObjectPt
     const std::optional<NodeId> id = find(name);
     if (!id) continue;
     nodes_[*id].room.setDevices(devices_->roomOf(name, nodes_[*id].allocatable));
-    changed_.insert(*id);
+    touch(*id, name);
   }
+}
+
+std::vector<NodeId> Snapshot::changedByWhatIfs() const {
+  std::vector<NodeId> ids;
+  for (const Undo& undo : undo_) {
+    if (!nodes_[undo.node].imagined) ids.push_back(undo.node);
+  }
+  return ids;
 }
 
 std::optional<NodeId> Snapshot::find(const std::string& name) const {
@@ -195,6 +204,7 @@ NodeId Snapshot::addNode(NodeState state) {
   nodes_.push_back(std::move(state));
   countResidents(nodes_.size() - 1, 1);
   undo_.push_back({Undo::Of::kAddNode, nodes_.size() - 1});
+  journal_.note(nodes_.size() - 1, false);
   return nodes_.size() - 1;
 }
 
@@ -218,7 +228,9 @@ std::optional<Grants> Snapshot::equip(NodeId id, const ShapePtr& shape) {
 }
 
 void Snapshot::hide(NodeId id) {
-  if (!std::exchange(nodes_[id].hidden, true)) undo_.push_back({Undo::Of::kHide, id});
+  if (std::exchange(nodes_[id].hidden, true)) return;
+  undo_.push_back({Undo::Of::kHide, id});
+  journal_.note(id);
 }
 
 void Snapshot::countResidents(NodeId id, std::int64_t sign) {
@@ -238,6 +250,7 @@ NodeId Snapshot::findOrAdd(const std::string& name) {
 
 void Snapshot::touch(NodeId id, const std::string& name) {
   changed_.insert(id);
+  journal_.note(id);
   if (nodes_[id].node || !nodes_[id].residents.empty()) return;
   ids_.erase(name);
   unused_.insert(id);
@@ -245,6 +258,7 @@ void Snapshot::touch(NodeId id, const std::string& name) {
 
 void Snapshot::recordTaking(Undo::Of of, NodeId id, const ShapePtr& shape) {
   undo_.push_back({of, id, shape, nodes_[id].room.devices(), nodes_[id].room.cards()});
+  journal_.note(id);
   for (const ClaimNeed& need : shape->claims) {
     if (need.shared) imaginedHomes_[*need.shared].push_back(id);
   }
@@ -264,6 +278,7 @@ void Snapshot::undoTaking(const Undo& undo) {
 void Snapshot::rollBackTo(std::size_t mark) {
   for (; undo_.size() > mark; undo_.pop_back()) {
     NodeState& state = nodes_[undo_.back().node];
+    journal_.note(undo_.back().node);
     switch (undo_.back().of) {
       case Undo::Of::kAddNode:
         countResidents(nodes_.size() - 1, -1);

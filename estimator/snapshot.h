@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "estimator/journal.h"
 #include "estimator/room.h"
 #include "estimator/topology/census.h"
 #include "estimator/topology/volume_book.h"
@@ -17,9 +18,6 @@
 #include "kube/node.h"
 
 namespace gpuscale::estimator {
-
-/// A node's place in a Snapshot. It may be reused once the node and its pods are gone.
-using NodeId = std::size_t;
 
 class DeviceBook;
 
@@ -94,6 +92,14 @@ class Snapshot {
   /// The nodes that events have touched since the last call.
   std::set<NodeId> takeChanged() { return std::exchange(changed_, {}); }
 
+  /// The nodes that the open Forks have changed. One may come more than once.
+  [[nodiscard]] std::vector<NodeId> changedByWhatIfs() const;
+
+  Journal& journal() { return journal_; }
+
+  /// For searches among all nodes that are present and not cordoned.
+  Sieve& sieveOf(const Shape& shape) { return sieves_.of(shape.id, journal_); }
+
   [[nodiscard]] const std::vector<NodeState>& nodes() const { return nodes_; }
   [[nodiscard]] const NodeState& operator[](NodeId id) const { return nodes_[id]; }
   [[nodiscard]] std::optional<NodeId> find(const std::string& name) const;
@@ -160,6 +166,8 @@ class Snapshot {
   std::unordered_map<std::string, NodeId> ids_;
   std::set<NodeId> unused_;
   std::set<NodeId> changed_;
+  Journal journal_;
+  Sieves sieves_;
   std::int64_t nodeCount_ = 0;
   std::unique_ptr<DeviceBook> devices_;
   Census census_;

@@ -166,7 +166,7 @@ class Waves {
 
   void dealAnywhere(std::size_t demand) {
     const Demand pods = some(demand, rest_.demands[demand].count);
-    for (Share& share : RoundRobin().place(*cluster_, pods, RoundRobin::Onto::kAnyNode))
+    for (Share& share : RoundRobin().place(*cluster_, pods))
       record(demand, share.node, share.count, std::move(share.grants));
   }
 

@@ -74,7 +74,8 @@ std::vector<fs::path> filesAt(const fs::path& path) {
 
 class ManifestReader {
  public:
-  explicit ManifestReader(Warnings& warnings) : warnings_(&warnings) {}
+  explicit ManifestReader(Warnings& warnings, Originals* originals = nullptr)
+      : warnings_(&warnings), originals_(originals) {}
 
   void read(std::string_view text, const std::string& source) {
     bool isEmpty = true;
@@ -116,6 +117,7 @@ class ManifestReader {
     }
     std::shared_ptr<Object> object = decode(*kind, field);
     if (object->meta.name.empty()) generateName(*object, field["metadata"]);
+    if (originals_ != nullptr) (*originals_)[object] = field.tree();
     const auto [entry, isNew] = positions_.try_emplace(idOf(*object), objects_.size());
     if (isNew) {
       objects_.push_back(std::move(object));
@@ -138,6 +140,7 @@ class ManifestReader {
   }
 
   Warnings* warnings_;
+  Originals* originals_;
   Manifests objects_;
   std::map<ObjectId, std::size_t> positions_;
   std::map<ObjectId, int> stemUses_;
@@ -145,8 +148,8 @@ class ManifestReader {
 
 }  // namespace
 
-Manifests readManifests(std::span<const fs::path> paths, Warnings& warnings) {
-  ManifestReader reader(warnings);
+Manifests readManifests(std::span<const fs::path> paths, Warnings& warnings, Originals* originals) {
+  ManifestReader reader(warnings, originals);
   for (const fs::path& path : paths) {
     for (const fs::path& file : filesAt(path)) reader.read(readTextFile(file), sourceName(file));
   }

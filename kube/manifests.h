@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "base/document/value.h"
 #include "base/warnings.h"
 #include "kube/object.h"
 
@@ -14,12 +16,16 @@ namespace gpuscale::kube {
 /// Objects that nothing shares yet, and that may therefore still be edited.
 using Manifests = std::vector<std::shared_ptr<Object>>;
 
+/// Objects as their files have them, with the fields that are not modelled.
+using Originals = std::map<ObjectPtr, Value>;
+
 /// Reads what `kubectl -f` reads: files, folders and "-"; YAML or JSON; several documents; lists.
 ///
 /// Kinds with no bearing on scheduling are passed over. Any other kind or field that is not
 /// modelled gets a warning. An object replaces an earlier one of the same kind and name.
-/// Throws InputError.
-Manifests readManifests(std::span<const std::filesystem::path> paths, Warnings& warnings);
+/// Each is also added to `originals`, unless that is null. Throws InputError.
+Manifests readManifests(std::span<const std::filesystem::path> paths, Warnings& warnings,
+                        Originals* originals = nullptr);
 
 /// The same for text in memory.
 Manifests parseManifests(std::string_view text, const std::string& source, Warnings& warnings);

@@ -136,3 +136,11 @@ std::shared_ptr<T> copyOf(const T& object) {
 }
 
 }  // namespace gpuscale::kube
+
+template <>
+struct std::hash<gpuscale::kube::Key> {
+  std::size_t operator()(const gpuscale::kube::Key& key) const {
+    const std::hash<std::string> hashOf;
+    return hashOf(key.name) ^ (hashOf(key.ns) << 1U);
+  }
+};

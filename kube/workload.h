@@ -93,3 +93,10 @@ std::optional<ObjectId> controllerIdOf(const Object& object);
 ObjectId topOwnerOf(const Pod& pod, const FindWorkload& find);
 
 }  // namespace gpuscale::kube
+
+template <>
+struct std::hash<gpuscale::kube::ObjectId> {
+  std::size_t operator()(const gpuscale::kube::ObjectId& id) const {
+    return std::hash<gpuscale::kube::Key>()(id.key) + static_cast<std::size_t>(id.kind);
+  }
+};

@@ -92,6 +92,11 @@ const Pool* Primer::shownOwnerOf(const std::string& caller, std::string_view pro
   return nullptr;
 }
 
+bool Primer::isIdle() const {
+  return existing_.empty() &&
+         std::ranges::none_of(pools_, std::bind_front(&Primer::isNeeded, this));
+}
+
 void Primer::onPublished(const kube::Node& node) {
   if (existing_.contains(node.meta.name)) nodes_.mark(node.meta.name);
 }

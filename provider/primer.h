@@ -34,6 +34,9 @@ class Primer {
   [[nodiscard]] const Pool* shownOwnerOf(const std::string& caller,
                                          std::string_view providerId) const;
 
+  /// True if no caller is yet to be primed, and the priming nodes are gone.
+  [[nodiscard]] bool isIdle() const;
+
   /// Takes what a SlicePublisher reports.
   void onPublished(const kube::Node& node);
 

@@ -15,8 +15,9 @@ Provider::Provider(kwok::Clock& clock, kwok::Cluster& cluster, NodeGroups groups
     primer_.emplace(clock, cluster, *slices_);
   }
   for (const NodeGroup& group : groups_.groups) {
-    PoolContext context{&clock, &cluster,           slices_ ? &*slices_ : nullptr, &groups_,
-                        &group, &options_.observer, {options.seed, group.name}};
+    PoolContext context{
+        &clock, &cluster,           slices_ ? &*slices_ : nullptr, &groups_,
+        &group, &options_.observer, {options.seed, group.name},    options.isDurable};
     byName_[group.name] = &pools_.emplace_back(std::move(context), options.ns);
   }
   kwok::watch<kube::Node>(cluster, kube::Kind::kNode, lifetime_,
@@ -76,7 +77,8 @@ void Provider::tell(const kube::Node& about, const kube::NodePtr& now) {
   if (pool == nullptr && now && now->meta.annotations.contains(kGroupAnnotation))
     strayGroups_.emplace(id->group);
   // A copy of one of the nodes, under another name, is not that instance.
-  if (pool != nullptr && pool->group().nodeName(id->number) == about.meta.name) {
+  if (pool != nullptr &&
+      (options_.adopts || pool->group().nodeName(id->number) == about.meta.name)) {
     pool->onNode(id->number, now);
   }
 }

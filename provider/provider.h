@@ -20,6 +20,11 @@ struct ProviderOptions {
   gpu::NodeDevices::Uuids uuids = gpu::NodeDevices::Uuids::kShared;
   std::uint64_t seed = 1;  ///< Decides whom the faults hit that have a probability.
   Observer observer;
+  /// Takes a node for an instance by its providerID, whatever its name, and leaves its hardware as
+  /// it is. Only for the nodes of a dump, in a simulation.
+  bool adopts = false;
+  /// False leaves the groups' ConfigMaps empty, for a cluster that ends with this Provider.
+  bool isDurable = true;
 };
 
 /// The fake cloud: a Pool for each node group of a file.

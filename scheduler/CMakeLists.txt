@@ -10,9 +10,11 @@ gpuscale_library(scheduler
     placer.cc
     preemption.cc
     profile.cc
+    ranking.cc
     scheduler.cc
     scoring/fgd_scorers.cc
     scoring/fragmentation.cc
     scoring/kube_scorers.cc
     scoring/volcano_scorers.cc
+    search.cc
   USES estimator)

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "base/random.h"
 #include "estimator/snapshot.h"
 #include "scheduler/profile.h"
+#include "scheduler/ranking.h"
 #include "scheduler/scoring/fragmentation.h"
 
 namespace gpuscale::scheduler {
@@ -14,6 +17,7 @@ struct Context {
   estimator::Snapshot snapshot;
   TaskMix mix;                     ///< The pods that have come to a scheduler with FGD so far.
   estimator::NodeId nextNode = 0;  ///< Where the last search for nodes stopped.
+  std::unordered_map<std::uint64_t, Ranking> rankings;  ///< By shape.
 };
 
 }  // namespace gpuscale::scheduler

@@ -25,14 +25,16 @@ Filter::Filter(Context& context, const estimator::Shape& shape)
 }
 
 bool Filter::passes(NodeId id) {
-  const NodeState& node = (*snapshot_)[id];
-  if (!node.isPresent() || !node.room.fits(bySums(*shape_)) || !admits(id) || !hasCards(node) ||
-      brokenProportion(node) != nullptr) {
-    return false;
-  }
+  if (!hasRoom(id) || !admits(id)) return false;
   if (shape_->ties.rules.empty()) return true;
   if (!gate_) gate_.emplace(site_, *shape_);
   return gate_->allowance(id) > 0;
+}
+
+bool Filter::hasRoom(NodeId id) const {
+  const NodeState& node = (*snapshot_)[id];
+  return node.isPresent() && node.room.fits(bySums(*shape_)) && hasCards(node) &&
+         brokenProportion(node) == nullptr;
 }
 
 bool Filter::admits(NodeId id) {

@@ -20,6 +20,8 @@ class Filter {
   /// All of the checks below, the node's room, and the pod's rules about other pods.
   bool passes(estimator::NodeId id);
 
+  /// By its resources, devices and cards, and the profile's proportions.
+  [[nodiscard]] bool hasRoom(estimator::NodeId id) const;
   /// By its labels and taints, and by where the pod's volumes and shared claims are.
   bool admits(estimator::NodeId id);
   [[nodiscard]] bool hasCards(const estimator::NodeState& node) const;

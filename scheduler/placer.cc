@@ -6,17 +6,12 @@
 #include "scheduler/cards.h"
 #include "scheduler/explain.h"
 #include "scheduler/scoring/fgd_scorers.h"
+#include "scheduler/search.h"
 
 namespace gpuscale::scheduler {
 namespace {
 
 using estimator::NodeId;
-
-/// In a large cluster, kube-scheduler and Volcano stop looking once they have found this many.
-std::int64_t nodesToFind(std::int64_t nodes, std::int64_t percent) {
-  if (percent == 0) percent = std::max<std::int64_t>(50 - (nodes / 125), 5);
-  return std::max<std::int64_t>(nodes * percent / 100, 100);
-}
 
 /// `room` is the node's as it was before the pod got its `grants`, or null.
 Decision makeDecision(const kube::PodPtr& pod, const kube::Node& node,
@@ -91,9 +86,11 @@ class Muster {
 }  // namespace
 
 std::optional<Decision> Placer::place(const kube::PodPtr& pod, const estimator::ShapePtr& shape) {
-  const std::vector<NodeId> feasible = findFeasible(*shape);
-  if (feasible.empty()) return std::nullopt;
-  return placeOn(chooseAmong(feasible, *pod, *shape), pod, shape);
+  const std::vector<NodeId> best = findBestNodes(*context_, filterFor(*shape), *pod, *shape);
+  if (best.empty()) return std::nullopt;
+  const bool tiesGoToFirst = context_->profiles.of(*shape->spec).tiesGoToFirst;
+  return placeOn(tiesGoToFirst ? std::ranges::min(best) : best[context_->random.below(best.size())],
+                 pod, shape);
 }
 
 Decision Placer::placeOn(NodeId id, const kube::PodPtr& pod, const estimator::ShapePtr& shape) {
@@ -141,35 +138,6 @@ Filter& Placer::filterFor(const estimator::Shape& shape) {
   Filter& filter = filters_.try_emplace(shape.id, *context_, shape).first->second;
   if (std::exchange(current_, &filter) != &filter) filter.noteChange();
   return filter;
-}
-
-std::vector<NodeId> Placer::findFeasible(const estimator::Shape& shape) {
-  const std::size_t places = context_->snapshot.nodes().size();
-  const std::int64_t enough = nodesToFind(
-      context_->snapshot.nodeCount(), context_->profiles.of(*shape.spec).percentageOfNodesToScore);
-  Filter& filter = filterFor(shape);
-  NodeId& next = context_->nextNode;
-  std::vector<NodeId> feasible;
-  for (std::size_t seen = 0; seen < places && std::ssize(feasible) < enough; ++seen, ++next) {
-    if (next >= places) next = 0;
-    if (filter.passes(next)) feasible.push_back(next);
-  }
-  return feasible;
-}
-
-NodeId Placer::chooseAmong(std::span<const NodeId> feasible, const kube::Pod& pod,
-                           const estimator::Shape& shape) {
-  estimator::Snapshot& snapshot = context_->snapshot;
-  const Profile& profile = context_->profiles.of(*shape.spec);
-  const Scores scores =
-      Contest{pod, shape, feasible, snapshot, snapshot.shapes().resources(), profile, context_->mix}
-          .totals();
-  const double highest = std::ranges::max(scores);
-  std::vector<NodeId> best;
-  for (std::size_t i = 0; i < feasible.size(); ++i) {
-    if (scores[i] == highest) best.push_back(feasible[i]);
-  }
-  return profile.tiesGoToFirst ? std::ranges::min(best) : best[context_->random.below(best.size())];
 }
 
 gpu::CardIndices Placer::chooseCards(const estimator::NodeState& node, const kube::Pod& pod,

@@ -39,9 +39,6 @@ class Placer {
 
  private:
   Filter& filterFor(const estimator::Shape& shape);
-  std::vector<estimator::NodeId> findFeasible(const estimator::Shape& shape);
-  estimator::NodeId chooseAmong(std::span<const estimator::NodeId> feasible, const kube::Pod& pod,
-                                const estimator::Shape& shape);
   gpu::CardIndices chooseCards(const estimator::NodeState& node, const kube::Pod& pod,
                                const estimator::Shape& shape);
 

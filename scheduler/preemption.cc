@@ -126,6 +126,7 @@ bool Preemption::mightHelp(const Shape& shape, NodeId id) const {
 }
 
 bool Preemption::mightHelp(const Shape& shape) const {
+  if (priorities_.empty() || priorities_.begin()->first >= shape.priority) return false;
   for (NodeId id = 0; id < context_->snapshot.nodes().size(); ++id) {
     if (mightHelp(shape, id)) return true;
   }

@@ -226,7 +226,10 @@ std::string Scheduler::explainGang(const kube::Key& key, Gang& gang) {
     return fmt::format("PodGroup {} has {}", key.toString(),
                        describeShortfall(gang.members(), quorum));
   }
+  // Asking must not change what the scheduler does next.
+  const std::pair luck(context_.random, context_.nextNode);
   const GangTrial trial = Placer(context_).placeQuorum(gang, Placer::Explain::kYes);
+  std::tie(context_.random, context_.nextNode) = luck;
   if (!trial.decisions.empty()) return "";
   return fmt::format("PodGroup {} has room for {}, and then {}", key.toString(),
                      describeShortfall(trial.reached, quorum), trial.obstacle);

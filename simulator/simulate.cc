@@ -9,12 +9,12 @@
 #include "kwok/kubelet/pod_runner.h"
 #include "simulator/control_plane/budgets.h"
 #include "simulator/control_plane/daemon_sets.h"
+#include "simulator/control_plane/memory_stage.h"
 #include "simulator/control_plane/scheduling.h"
 #include "simulator/control_plane/volcano_jobs.h"
 #include "simulator/control_plane/volcano_queue.h"
 #include "simulator/control_plane/volumes.h"
 #include "simulator/control_plane/workloads.h"
-#include "simulator/result/recorder.h"
 #include "simulator/scenario/player.h"
 
 namespace gpuscale::simulator {
@@ -27,32 +27,13 @@ provider::NodeGroups asInProduction(provider::NodeGroups groups) {
   return groups;
 }
 
-provider::ProviderOptions providerOptions(const Scenario& scenario, const SimulateOptions& options,
-                                          const kwok::Clock& clock) {
-  provider::ProviderOptions cloud{.seed = scenario.seed};
-  if (!options.narrator) return cloud;
-  cloud.observer.onStrike = [&](const provider::Strike& strike) {
-    options.narrator(clock.now() - kStart, describe(strike));
-  };
-  return cloud;
-}
-
-autoscaler::LoopOptions loopOptions(const Scenario& scenario, const SimulateOptions& options,
-                                    const kwok::Clock& clock, Warnings& warnings) {
-  autoscaler::LoopOptions loop{scenario.settings, scenario.seed, {}, options.runsWhenIdle};
-  loop.warn = [&warnings](const std::string& message) { warnings.add(message); };
-  if (options.narrator) {
-    loop.narrator = [&](const std::string& line) { options.narrator(clock.now() - kStart, line); };
-  }
-  return loop;
-}
-
 /// The daemon's parts, the stand-ins for the rest of a cluster, and the two ends of a scenario.
 class World {
  public:
   World(const Scenario& scenario, const SimulateOptions& options, Warnings& warnings)
       : cluster_(clock_),
-        recorder_(clock_, cluster_, scenario.groups),
+        witness_(clock_, cluster_, scenario, options.telling, Recorder::Scope::kAllPods,
+                 [this](const kube::Pod& pod) { return scheduling_.explain(pod); }),
         kubelet_(clock_, cluster_, {.jobRunTime = std::nullopt, .onAllNodes = true}),
         workloads_(clock_, cluster_),
         daemonSets_(clock_, cluster_),
@@ -62,20 +43,26 @@ class World {
         budgets_(clock_, cluster_),
         scheduling_(clock_, cluster_, Random(scenario.seed, "scheduler"), scenario.schedulers),
         provider_(clock_, cluster_, asInProduction(scenario.groups),
-                  providerOptions(scenario, options, clock_)),
-        loop_(clock_, cluster_, provider_, loopOptions(scenario, options, clock_, warnings)),
-        player_(clock_, cluster_, scenario) {
+                  {.seed = scenario.seed,
+                   .observer = witness_.observer(),
+                   .adopts = true,
+                   .isDurable = false}),
+        loop_(clock_, cluster_, provider_,
+              {scenario.settings, scenario.seed, witness_.narrator(), options.runsWhenIdle,
+               [&warnings](const std::string& message) { warnings.add(message); }}),
+        stage_(cluster_),
+        player_(clock_, stage_, scenario),
+        lastFaultEdge_(kStart + lastFaultEdgeOf(scenario.groups)) {
+    stage_.restore(scenario.cluster, scenario.groups);
     provider_.start([this](const kwok::Status& /*cannotFail*/) { loop_.start(); });
-    for (const provider::NodeGroup& group : scenario.groups.groups) {
-      for (const provider::Fault& fault : group.faults)
-        lastFaultEdge_ = std::max(lastFaultEdge_, kStart + fault.from.value_or(Duration()) +
-                                                      fault.length.value_or(Duration()));
-    }
   }
 
   Time runFor(Duration duration) {
-    clock_.runFor(duration);
-    return clock_.now();
+    const Time end = clock_.now() + duration;
+    while (step(end)) {
+    }
+    clock_.runFor(end - clock_.now());
+    return end;
   }
 
   /// Returns the time of the last change. An autoscaler can undo its own work for ever, as when the
@@ -86,15 +73,16 @@ class World {
     Time progress;
     std::int64_t actionsAtProgress = 0;
     std::int64_t failuresAtProgress = 0;
-    while (clock_.step()) {
-      const Time latest = std::max({player_.lastPlayed(), recorder_.lastCompletion(),
+    while (step(Time::max())) {
+      const Time latest = std::max({player_.lastPlayed(), witness_.recorder().lastCompletion(),
                                     std::min(lastFaultEdge_, clock_.now())});
       if (std::exchange(progress, latest) < latest) {
         actionsAtProgress = loop_.actions();
         failuresAtProgress = loop_.failures();
       }
       // Winding down takes one action for each node.
-      const bool churns = loop_.actions() - actionsAtProgress > 1000 + (3 * recorder_.peakNodes());
+      const bool churns =
+          loop_.actions() - actionsAtProgress > 1000 + (3 * witness_.recorder().peakNodes());
       const bool keepsFailing = loop_.failures() - failuresAtProgress > kMostFailures;
       if (!player_.isDone() || (!churns && !keepsFailing)) continue;
       warnings.add(fmt::format(
@@ -107,12 +95,21 @@ class World {
   }
 
   Result resultAt(Time end) {
-    Result result = recorder_.finish(end, std::bind_front(&World::explainPending, this));
+    Result result = witness_.finish(end, std::bind_front(&World::explainPending, this));
     result.kept = loop_.explainKept();
+    result.goesOn = !player_.isDone() || witness_.recorder().podsToEnd() > 0 ||
+                    std::ranges::any_of(result.kept, [](const auto& node) {
+                      return node.second.front().code == "Waiting";
+                    });
     return result;
   }
 
  private:
+  bool step(Time limit) {
+    if (++steps_ % 16384 == 0) witness_.reportProgress();
+    return clock_.step(limit);
+  }
+
   estimator::Reasons explainPending(const kube::Pod& pod) {
     estimator::Reasons reasons = loop_.explainPending(pod);
     if (std::string hold = volcanoQueue_.explain(pod); !hold.empty()) {
@@ -127,7 +124,7 @@ class World {
 
   kwok::VirtualClock clock_;
   kwok::MemoryCluster cluster_;
-  Recorder recorder_;
+  Witness witness_;
   kwok::PodRunner kubelet_;
   WorkloadController workloads_;
   DaemonSetController daemonSets_;
@@ -138,18 +135,18 @@ class World {
   Scheduling scheduling_;
   provider::Provider provider_;
   autoscaler::Loop loop_;
+  MemoryStage stage_;
   Player player_;
-  Time lastFaultEdge_;  // When the last fault starts or ends.
+  Time lastFaultEdge_;
+  std::uint64_t steps_ = 0;
 };
 
 }  // namespace
 
 Result simulate(const Scenario& scenario, Warnings& warnings, const SimulateOptions& options) {
   World world(scenario, options, warnings);
-  Result result = world.resultAt(scenario.duration ? world.runFor(*scenario.duration)
-                                                   : world.runUntilSettled(warnings));
-  result.policy = scenario.settings.policy();
-  return result;
+  return world.resultAt(scenario.duration ? world.runFor(*scenario.duration)
+                                          : world.runUntilSettled(warnings));
 }
 
 }  // namespace gpuscale::simulator

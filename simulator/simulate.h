@@ -1,16 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
-#include "simulator/result/result.h"
-#include "simulator/scenario/scenario.h"
+#include "simulator/result/witness.h"
 
 namespace gpuscale::simulator {
 
 struct SimulateOptions {
-  /// Hears of each decision, with the time since the start. May be empty.
-  std::function<void(Duration, const std::string&)> narrator;
+  Telling telling;
 
   /// Runs the autoscaler at every tick, to check that leaving out idle ones changes nothing. The
   /// scenario then needs a duration.

@@ -13,7 +13,8 @@ struct Blocker {
   std::string code;    ///< For programs: "NoController". docs/commands.md lists them.
   std::string object;  ///< The pod, node or group at fault.
   std::string message;
-  std::optional<Time> until;  ///< When it ends by itself, if it does.
+  std::optional<Time> until;     ///< When it ends by itself, if it does.
+  bool lastsWithItsPod = false;  ///< Nothing but a change to that pod ends it.
 
   [[nodiscard]] Value toValue() const {
     return Value::map({{"code", code}, {"object", object}, {"message", message}});

@@ -19,6 +19,12 @@ Blocker blockedBy(const kube::Pod& pod, const char* code, std::string message) {
   return {code, pod.key().toString(), std::move(message)};
 }
 
+Blocker pinnedBy(const kube::Pod& pod, const char* code, std::string message) {
+  Blocker blocker = blockedBy(pod, code, std::move(message));
+  blocker.lastsWithItsPod = true;
+  return blocker;
+}
+
 /// cluster-autoscaler takes any controller whose kind is called Job, such as Volcano's, for one of
 /// batch/v1, and looks for it among those.
 std::optional<Blocker> checkForeignJob(const kube::Pod& pod, const Guardians& guardians) {
@@ -58,13 +64,13 @@ std::optional<Blocker> checkControllerExists(const kube::Pod& pod, const Guardia
 std::optional<Blocker> checkReplaced(const kube::Pod& pod, const DrainOptions& options) {
   const kube::OwnerReference* owner = pod.controller();
   if (owner == nullptr) {
-    return blockedBy(pod, "NoController", "it has no controller, so nothing would replace it");
+    return pinnedBy(pod, "NoController", "it has no controller, so nothing would replace it");
   }
   // cluster-autoscaler goes by the kind's name alone.
   const bool known = owner->kind == "ReplicaSet" || owner->kind == "ReplicationController" ||
                      owner->kind == "Job" || owner->kind == "StatefulSet";
   if (known || !options.skipNodesWithCustomControllerPods) return std::nullopt;
-  return blockedBy(
+  return pinnedBy(
       pod, "CustomController",
       fmt::format("its controller is a {}, and --skip-nodes-with-custom-controller-pods "
                   "is on",
@@ -88,8 +94,8 @@ std::optional<Blocker> checkLocalStorage(const kube::Pod& pod, const DrainOption
   const std::vector<std::string> safe = split(pod.meta.annotations.get(kSafeVolumes), ',');
   for (const std::string& volume : pod.spec->localVolumes) {
     if (std::ranges::find(safe, volume) != safe.end()) continue;
-    return blockedBy(pod, "LocalStorage",
-                     fmt::format("its volume {} is on the node's disk", volume));
+    return pinnedBy(pod, "LocalStorage",
+                    fmt::format("its volume {} is on the node's disk", volume));
   }
   return std::nullopt;
 }
@@ -103,7 +109,7 @@ std::optional<Blocker> checkEviction(const kube::Pod& pod, const BudgetLedger& l
     return checkSystemPod(pod, options, now);
   }
   if (pod.meta.annotations.get(kSafeToEvict) == "false") {
-    return blockedBy(pod, "NotSafeToEvict", fmt::format("it is annotated {}=false", kSafeToEvict));
+    return pinnedBy(pod, "NotSafeToEvict", fmt::format("it is annotated {}=false", kSafeToEvict));
   }
   if (auto blocker = checkLocalStorage(pod, options)) return blocker;
   for (const kube::PodDisruptionBudget* budget : budgets) {

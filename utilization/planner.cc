@@ -1,117 +1,178 @@
 #include "utilization/planner.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
-#include "base/integers.h"
-
 namespace gpuscale::utilization {
-namespace {
 
 using estimator::NodeId;
 using estimator::NodeState;
 
-Duration roundUp(Duration duration, Duration step) {
-  return divideUp(duration.count(), step.count()) * step;
-}
-
-/// Its utilization can fall with no event on it.
-bool mayEmptyByItself(const NodeState& node) {
-  return std::ranges::any_of(node.residents, [](const estimator::Resident& resident) {
-    return resident.imagined || resident.pod->meta.deleted;
-  });
-}
-
-}  // namespace
-
-bool Planner::Rest::isFutile(std::uint64_t atVersion) const {
-  return version == atVersion &&
-         std::ranges::none_of(blockers, [](const Blocker& one) { return one.until.has_value(); });
-}
-
 Planner::Planner(estimator::Snapshot& snapshot, const Guardians& guardians, PlannerOptions options)
-    : snapshot_(&snapshot), guardians_(&guardians), options_(std::move(options)) {}
+    : snapshot_(&snapshot),
+      guardians_(&guardians),
+      options_(std::move(options)),
+      departures_(snapshot),
+      rests_(options_.scanInterval, options_.recheckTimeout) {}
 
 void Planner::update(const GroupOf& groupOf, Time now) {
-  takeInChanges();
-  const std::vector<NodeId> eligible = eligibleNodes(groupOf, now);
-  const std::size_t limit = unneededLimit();
-  std::map<NodeId, Unneeded> unneeded;
-  RemovalTrial trial(*snapshot_, *guardians_, options_.rules.drain, now);
-  for (const NodeId id : eligible) {
-    if (unneeded.size() >= limit) break;
-    Removal removal = trial.tryRemoving(id);
-    if (!removal.drain.blockers.empty()) {
-      candidates_[id].rest =
-          Rest{now + options_.recheckTimeout, version_, std::move(removal.drain.blockers)};
-      continue;
-    }
-    const kube::Node& node = *(*snapshot_)[id].node;
-    const GroupRules& rules = groupOf(node)->rules;
-    const Duration wait =
-        options_.rules.countsAsReady(node) ? rules.unneededTime : rules.unreadyTime;
-    const auto known = unneeded_.find(id);
-    const Time since = known == unneeded_.end() ? now : known->second.since;
-    // It must have been unneeded for more than that time, unless the time is zero.
-    const Time ripeAt = wait == Duration::zero() ? since : since + wait + Duration(1);
-    unneeded.emplace(id, Unneeded{since, ripeAt, std::move(removal)});
-  }
-  unneededChanged_ = !std::ranges::equal(
-      unneeded, unneeded_, [](const auto& a, const auto& b) { return a.first == b.first; });
-  if (unneededChanged_) noteChange();
-  unneeded_ = std::move(unneeded);
-  lastUpdate_ = now;
-  versionAtLastUpdate_ = version_;
+  news_ = {};
+  takeInChanges(now);
+  takeInSizes(groupOf);
+  for (const NodeId id : rests_.takeDue(now)) doubt(id);
+  while (!toExamine_.empty()) examine(toExamine_.extract(toExamine_.begin()).value(), groupOf, now);
+
+  // cluster-autoscaler lets the set grow by twice its parallelism in each loop.
+  const std::size_t limit = unneeded_.all().size() + (2 * options_.maxParallelism);
+  makeWayForEmptyNodes(limit);
+  tryQueue(groupOf, limit, now);
+  for (const NodeId id : std::exchange(doubted_, {})) unneeded_.erase(id);
+  unneeded_.ripen(now);
+  news_.flipped = unneeded_.takeFlipped();
+  if (!news_.flipped.empty()) noteChange();
+  rests_.endLoop(now);
 }
 
-void Planner::takeInChanges() {
+void Planner::takeInChanges(Time now) {
+  for (const NodeId id : std::exchange(toExamineNext_, {})) doubt(id);
   for (const NodeId id : snapshot_->takeChanged()) {
     const kube::NodePtr& node = (*snapshot_)[id].node;
     const auto known = candidates_.find(id);
-    if (node && known != candidates_.end() && known->second.uid == node->meta.uid) continue;
-    candidates_.erase(id);
-    unneeded_.erase(id);
-    if (node) candidates_[id].uid = node->meta.uid;
+    if (known != candidates_.end() && (!node || known->second.uid != node->meta.uid)) forget(id);
+    rests_.noteChange(id, now);
+    doubt(id);
+    if (!departures_.keepsPromises(id)) doubtMovesTo(id);
+  }
+  for (const NodeId id : snapshot_->changedByWhatIfs()) {
+    if (candidates_.contains(id)) doubt(id);
+    if (!departures_.keepsPromises(id)) doubtMovesTo(id);
+  }
+  const std::uint64_t census = snapshot_->census().version();
+  if (std::exchange(censusVersion_, census) != census) doubtsDepartures_ = true;
+  if (!std::exchange(doubtsDepartures_, false)) return;
+  while (!departures_.nodes().empty()) doubt(*departures_.nodes().begin());
+}
+
+void Planner::takeInSizes(const GroupOf& groupOf) {
+  for (auto& [name, group] : groups_) {
+    for (const NodeId sample : group.candidates) {
+      const GroupState* state = groupOf(*(*snapshot_)[sample].node);
+      if (state == nullptr) continue;
+      const bool isAtMinSize = state->size <= state->minSize;
+      if (std::exchange(group.isAtMinSize, isAtMinSize) != isAtMinSize) {
+        for (const NodeId id : group.candidates) doubt(id);
+      }
+      break;
+    }
   }
 }
 
-/// No loop is asked for when a futile rest runs out. Each one that was left out would have found
-/// the same again, and begun another rest.
-void Planner::catchUp(Rest& rest, Time now) const {
-  if (!rest.isFutile(versionAtLastUpdate_)) return;
-  const Duration interval = options_.scanInterval;
-  const Time firstRecheck =
-      lastUpdate_ + roundUp(std::max(rest.until - lastUpdate_, Duration(1)), interval);
-  if (firstRecheck >= now) return;
-  const Duration period = roundUp(std::max(options_.recheckTimeout, Duration(1)), interval);
-  const Time lastRecheck = firstRecheck + (now - Duration(1) - firstRecheck) / period * period;
-  rest.until = lastRecheck + options_.recheckTimeout;
+/// Drops the verdict on a node, and has it examined in this loop.
+void Planner::doubt(NodeId id) {
+  toExamine_.insert(id);
+  if (!candidates_.contains(id)) return;
+  leaveQueue(id);
+  departures_.withdraw(id);
+  if (isUnneeded(id)) doubted_.insert(id);
 }
 
-std::vector<NodeId> Planner::eligibleNodes(const GroupOf& groupOf, Time now) {
-  // Empty nodes go first, and then those that were unneeded before.
-  std::map<std::pair<bool, bool>, std::vector<NodeId>> byRank;
-  std::vector<NodeId> tooFull;
-  for (auto& [id, candidate] : candidates_) {
-    if (candidate.rest) {
-      catchUp(*candidate.rest, now);
-      if (candidate.rest->until > now) continue;
-      candidate.rest.reset();
-    }
+void Planner::doubtMovesTo(NodeId id) {
+  while (!departures_.movesTo(id).empty()) doubt(departures_.movesTo(id).front().from);
+}
+
+void Planner::leaveQueue(NodeId id) {
+  if (queue_.empty()) return;
+  for (const bool isNew : {false, true}) {
+    queuedEmptyNodes_ -= queue_.erase({false, isNew, id});
+    queue_.erase({true, isNew, id});
+  }
+}
+
+void Planner::forget(NodeId id) {
+  const auto known = candidates_.extract(id);
+  if (!known) return;
+  const auto group = groups_.find(known.mapped().group);
+  group->second.candidates.erase(id);
+  if (group->second.candidates.empty()) groups_.erase(group);
+  leaveQueue(id);
+  departures_.withdraw(id);
+  rests_.erase(id);
+  doubted_.erase(id);
+  unneeded_.erase(id);
+}
+
+/// Puts the node in the queue, if it is a candidate whose turn may come.
+void Planner::examine(NodeId id, const GroupOf& groupOf, Time now) {
+  if (rests_.blockersOf(id) != nullptr) return;
+  news_.examined.insert(id);
+  const NodeState& state = (*snapshot_)[id];
+  if (state.hidden || isInFlux(state)) toExamineNext_.insert(id);
+  const GroupState* group = state.isPresent() ? groupOf(*state.node) : nullptr;
+  if (group == nullptr || !checkNode(id, *group, now).empty()) return forget(id);
+
+  const auto known =
+      candidates_.try_emplace(id, Candidate{state.node->meta.uid, group->name}).first;
+  Group& members = groups_[known->second.group];
+  members.candidates.insert(id);
+  members.isAtMinSize = group->size <= group->minSize;
+  if (members.isAtMinSize) return;
+  const bool hasPods = !isEmpty(state);
+  queue_.insert({hasPods, !isUnneeded(id), id});
+  if (hasPods) return;
+  ++queuedEmptyNodes_;
+  doubtMovesTo(id);  // It has its turn before the nodes whose pods would come to it.
+}
+
+/// They come first, so where the limit is reached they take the places of nodes that have pods.
+void Planner::makeWayForEmptyNodes(std::size_t limit) {
+  if (departures_.nodes().size() + queuedEmptyNodes_ <= limit) return;
+  std::vector<NodeId> ousted;
+  for (const auto& [id, entry] : unneeded_.all() | std::views::reverse) {
+    if (departures_.nodes().size() - ousted.size() + queuedEmptyNodes_ <= limit) break;
+    if (entry.needsDrain && !doubted_.contains(id)) ousted.push_back(id);
+  }
+  for (const NodeId id : ousted) {
+    departures_.withdraw(id);
+    doubted_.insert(id);
+    toExamineNext_.insert(id);
+  }
+}
+
+void Planner::tryQueue(const GroupOf& groupOf, std::size_t limit, Time now) {
+  RemovalTrial trial(*snapshot_, *guardians_, departures_, options_.rules.drain, now);
+  while (!queue_.empty() && unneeded_.all().size() - doubted_.size() < limit) {
+    const Turn turn = queue_.extract(queue_.begin()).value();
+    const NodeId id = turn.id;
+    queuedEmptyNodes_ -= turn.hasPods ? 0 : 1;
+    news_.examined.insert(id);
     const NodeState& state = (*snapshot_)[id];
-    const GroupState* group = state.isPresent() ? groupOf(*state.node) : nullptr;
-    if (group == nullptr || group->size <= group->minSize) continue;
-    if (checkNode(id, *group, now).empty()) {
-      byRank[{!isEmpty(state), !unneeded_.contains(id)}].push_back(id);
-    } else if (!mayEmptyByItself(state)) {
-      tooFull.push_back(id);
+    const GroupState* group = groupOf(*state.node);
+    if (group == nullptr) {
+      forget(id);
+      continue;
     }
+    Removal removal = trial.tryRemoving(id, RemovalTrial::Keep::kWhatStands);
+    if (!removal.drain.blockers.empty()) {
+      rests_.begin(id, std::move(removal.drain.blockers), !isInFlux(state), now);
+      continue;
+    }
+    if (!removal.stands) toExamineNext_.insert(id);
+    const Duration wait = options_.rules.countsAsReady(*state.node) ? group->rules.unneededTime
+                                                                    : group->rules.unreadyTime;
+    const Time since = isUnneeded(id) ? unneeded_.find(id)->since : now;
+    // It must have been unneeded for more than that time, unless the time is zero.
+    const Time ripeAt = wait == Duration::zero() ? since : since + wait + Duration(1);
+    doubted_.erase(id);
+    unneeded_.put(id, {since, ripeAt, !removal.drain.toMove.empty(), removal.isRisky,
+                       std::move(removal.drain.awaited)});
   }
-  for (const NodeId id : tooFull) candidates_.erase(id);
-  std::vector<NodeId> eligible;
-  for (const auto& [rank, ids] : byRank) eligible.insert(eligible.end(), ids.begin(), ids.end());
-  return eligible;
+  // Those whose turn did not come are no longer unneeded, which changes their place in the queue.
+  for (const NodeId id : doubted_) {
+    if (queue_.contains({false, false, id}) || queue_.contains({true, false, id}))
+      toExamineNext_.insert(id);
+  }
 }
 
 std::vector<Blocker> Planner::checkNode(NodeId id, const GroupState& group, Time now) const {
@@ -122,66 +183,41 @@ std::vector<Blocker> Planner::checkNode(NodeId id, const GroupState& group, Time
   return checkEligibility(state, usage, group.rules, rules);
 }
 
-/// cluster-autoscaler lets the set grow by twice its parallelism in each loop.
-std::size_t Planner::unneededLimit() const {
-  return unneeded_.size() + (2 * options_.maxParallelism);
-}
-
-std::vector<RipeNode> Planner::ripeNodes(const GroupOf& groupOf, Time now) const {
-  std::vector<RipeNode> ripe;
-  for (const auto& [id, node] : unneeded_) {
-    const Drain& drain = node.removal.drain;
-    if (node.ripeAt <= now && drain.awaited.empty()) ripe.push_back({id, !drain.toMove.empty()});
-  }
-  std::ranges::stable_sort(ripe, {}, [&](const RipeNode& node) {
-    return std::pair(node.needsDrain, unneeded_.at(node.id).removal.isRisky);
-  });
+std::vector<RipeNode> Planner::ripeNodes(const GroupOf& groupOf, std::int64_t most) const {
+  const std::set<RipeNode>& ripe = unneeded_.ripe();
+  const auto firstDrain = ripe.lower_bound({.needsDrain = true});
   std::map<const GroupState*, std::int64_t> taken;
   std::vector<RipeNode> allowed;
-  for (const RipeNode& node : ripe) {
-    const GroupState* group = groupOf(*(*snapshot_)[node.id].node);
-    if (group->size - group->removing - ++taken[group] >= group->minSize) allowed.push_back(node);
+  for (auto [node, end] : {std::pair(ripe.begin(), firstDrain), {firstDrain, ripe.end()}}) {
+    for (std::int64_t count = 0; node != end && count < most; ++node) {
+      const GroupState* group = groupOf(*(*snapshot_)[node->id].node);
+      if (group == nullptr || group->size - group->removing - ++taken[group] < group->minSize)
+        continue;
+      allowed.push_back(*node);
+      ++count;
+    }
   }
   return allowed;
 }
 
-std::vector<NodeId> Planner::unneededNodes() const {
-  std::vector<NodeId> ids;
-  ids.reserve(unneeded_.size());
-  for (const auto& [id, node] : unneeded_) ids.push_back(id);
-  return ids;
-}
-
 std::optional<Time> Planner::nextDeadline(Time now) const {
   // The set decides the order and the limit of the next loop's trials.
-  if (unneededChanged_) return now + Duration(1);
-  std::optional<Time> earliest;
-  const auto consider = [&](Time time) { earliest = std::min(earliest.value_or(time), time); };
-  for (const auto& [id, node] : unneeded_) {
-    if (node.ripeAt > now) consider(node.ripeAt);
-  }
-  for (const auto& [id, candidate] : candidates_) {
-    if (candidate.rest && !candidate.rest->isFutile(version_)) {
-      consider(std::max(candidate.rest->until, now + Duration(1)));
-    }
-  }
-  return earliest;
+  if (!news_.flipped.empty()) return now + Duration(1);
+  const Time earliest = std::min(unneeded_.nextRipening().value_or(Time::max()),
+                                 rests_.nextChance().value_or(Time::max()));
+  if (earliest == Time::max()) return std::nullopt;
+  return std::max(earliest, now + Duration(1));
 }
 
 std::vector<Blocker> Planner::explain(NodeId id, const GroupState& group, Time now) const {
   if (group.size <= group.minSize) return {atMinSize(group.name, group.minSize)};
   if (auto blockers = checkNode(id, group, now); !blockers.empty()) return blockers;
-  if (const auto candidate = candidates_.find(id); candidate != candidates_.end()) {
-    if (const std::optional<Rest>& rest = candidate->second.rest) return rest->blockers;
-  }
-  const auto node = unneeded_.find(id);
-  if (node != unneeded_.end() && !node->second.removal.drain.awaited.empty()) {
-    return node->second.removal.drain.awaited;
-  }
-  const Duration unneededFor = node == unneeded_.end() ? Duration() : now - node->second.since;
+  if (const std::vector<Blocker>* blockers = rests_.blockersOf(id)) return *blockers;
+  const UnneededNodes::Entry* entry = unneeded_.find(id);
+  if (entry != nullptr && !entry->awaited.empty()) return entry->awaited;
   return {{"Waiting", (*snapshot_)[id].node->meta.name,
            fmt::format("it has been unneeded for {}, and waits for a timer or a cooldown",
-                       formatDuration(unneededFor))}};
+                       formatDuration(entry == nullptr ? Duration() : now - entry->since))}};
 }
 
 }  // namespace gpuscale::utilization

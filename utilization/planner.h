@@ -4,10 +4,14 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "utilization/removal.h"
+#include "utilization/rests.h"
+#include "utilization/unneeded.h"
 
 namespace gpuscale::utilization {
 
@@ -31,29 +35,40 @@ struct PlannerOptions {
 };
 
 /// A node that has been unneeded for long enough.
-struct RipeNode {
-  estimator::NodeId id = 0;
-  bool needsDrain = false;
-};
+using RipeNode = UnneededNodes::Ripe;
 
 /// cluster-autoscaler's scale-down planner: which nodes are unneeded, and since when.
 ///
-/// A node that is too full to be a candidate is not looked at again until an event touches it.
+/// A loop costs what has changed. A node that is too full is not looked at again until an event
+/// touches it, nor is one among the Departures while the room for its pods is there.
 class Planner {
  public:
+  /// What the last update() did.
+  struct News {
+    std::set<estimator::NodeId> examined;    ///< Some of them may be gone.
+    std::vector<estimator::NodeId> flipped;  ///< Those that became unneeded, or ceased to be.
+  };
+
   Planner(estimator::Snapshot& snapshot, const Guardians& guardians, PlannerOptions options);
 
   /// Something that a verdict may depend on has changed.
-  void noteChange() { ++version_; }
+  void noteChange() { rests_.noteChange(); }
+
+  /// A disruption budget may cover pods that it did not.
+  void noteNewBudget() { doubtsDepartures_ = true; }
 
   /// One loop. The snapshot may be forked, with pods and nodes that are on their way.
   void update(const GroupOf& groupOf, Time now);
 
-  /// The nodes that may go now, as far as timers and group minimums say: empty ones first.
-  [[nodiscard]] std::vector<RipeNode> ripeNodes(const GroupOf& groupOf, Time now) const;
+  [[nodiscard]] const News& news() const { return news_; }
 
-  [[nodiscard]] bool isUnneeded(estimator::NodeId id) const { return unneeded_.contains(id); }
-  [[nodiscard]] std::vector<estimator::NodeId> unneededNodes() const;
+  /// The nodes that may go now, as far as timers and group minimums say: up to `most` empty ones,
+  /// and then as many that need a drain.
+  [[nodiscard]] std::vector<RipeNode> ripeNodes(const GroupOf& groupOf, std::int64_t most) const;
+
+  [[nodiscard]] bool isUnneeded(estimator::NodeId id) const {
+    return unneeded_.find(id) != nullptr;
+  }
 
   /// The first time after `now` at which a loop could decide otherwise if no event came. Loops
   /// before that may be left out: update() accounts for them.
@@ -64,43 +79,54 @@ class Planner {
                                              Time now) const;
 
  private:
-  /// A failed removal, which is not tried again for a while.
-  struct Rest {
-    Time until;
-    std::uint64_t version = 0;
-    std::vector<Blocker> blockers;
-
-    /// As of `atVersion`, another try could only fail in the same way.
-    [[nodiscard]] bool isFutile(std::uint64_t atVersion) const;
-  };
-
+  /// A node that was found underutilized.
   struct Candidate {
     std::string uid;
-    std::optional<Rest> rest;
+    std::string group;
   };
 
-  struct Unneeded {
-    Time since;
-    Time ripeAt;
-    Removal removal;
+  struct Group {
+    std::set<estimator::NodeId> candidates;  // Never empty.
+    bool isAtMinSize = false;
   };
 
-  void takeInChanges();
-  void catchUp(Rest& rest, Time now) const;
-  std::vector<estimator::NodeId> eligibleNodes(const GroupOf& groupOf, Time now);
+  /// The order of trials: empty nodes go first, and then those that were unneeded before.
+  struct Turn {
+    bool hasPods = false;
+    bool isNew = false;
+    estimator::NodeId id = 0;
+
+    std::strong_ordering operator<=>(const Turn&) const = default;
+  };
+
+  void takeInChanges(Time now);
+  void takeInSizes(const GroupOf& groupOf);
+  void doubt(estimator::NodeId id);
+  void doubtMovesTo(estimator::NodeId id);
+  void leaveQueue(estimator::NodeId id);
+  void forget(estimator::NodeId id);
+  void examine(estimator::NodeId id, const GroupOf& groupOf, Time now);
+  void makeWayForEmptyNodes(std::size_t limit);
+  void tryQueue(const GroupOf& groupOf, std::size_t limit, Time now);
   [[nodiscard]] std::vector<Blocker> checkNode(estimator::NodeId id, const GroupState& group,
                                                Time now) const;
-  [[nodiscard]] std::size_t unneededLimit() const;
 
   estimator::Snapshot* snapshot_;
   const Guardians* guardians_;
   PlannerOptions options_;
-  std::map<estimator::NodeId, Candidate> candidates_;
-  std::map<estimator::NodeId, Unneeded> unneeded_;
-  std::uint64_t version_ = 0;
-  std::uint64_t versionAtLastUpdate_ = 0;
-  Time lastUpdate_;
-  bool unneededChanged_ = false;
+  std::unordered_map<estimator::NodeId, Candidate> candidates_;
+  std::map<std::string, Group> groups_;
+  std::set<estimator::NodeId> toExamine_;
+  std::set<estimator::NodeId> toExamineNext_;  // Their verdicts hold for one loop only.
+  std::set<estimator::NodeId> doubted_;        // Unneeded, if this loop finds them so again.
+  std::set<Turn> queue_;                       // The candidates that wait for a trial.
+  std::size_t queuedEmptyNodes_ = 0;
+  UnneededNodes unneeded_;
+  Departures departures_;
+  Rests rests_;
+  bool doubtsDepartures_ = false;
+  std::uint64_t censusVersion_ = 0;
+  News news_;
 };
 
 }  // namespace gpuscale::utilization

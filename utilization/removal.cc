@@ -55,10 +55,17 @@ bool isEmpty(const NodeState& node) {
       node.residents, [](const Resident& resident) { return staysWithItsNode(*resident.pod); });
 }
 
+bool isInFlux(const NodeState& node) {
+  return std::ranges::any_of(node.residents, [](const Resident& resident) {
+    return resident.imagined || resident.pod->meta.deleted;
+  });
+}
+
 RemovalTrial::RemovalTrial(estimator::Snapshot& snapshot, const Guardians& guardians,
-                           const DrainOptions& options, Time now)
+                           Departures& departures, const DrainOptions& options, Time now)
     : snapshot_(&snapshot),
       guardians_(&guardians),
+      departures_(&departures),
       options_(options),
       now_(now),
       fork_(snapshot),
@@ -68,26 +75,64 @@ Drain RemovalTrial::inspect(NodeId id) const {
   return planDrain((*snapshot_)[id], *guardians_, ledger_, options_, now_);
 }
 
-Removal RemovalTrial::tryRemoving(NodeId id) {
+Removal RemovalTrial::tryRemoving(NodeId id, Keep keep) {
   Removal removal{inspect(id)};
   if (!removal.drain.blockers.empty()) return removal;
 
-  estimator::Snapshot::Fork attempt(*snapshot_);
-  snapshot_->hide(id);
+  std::vector<Move> wanted;
   for (const Resident& resident : removal.drain.toMove) {
     const estimator::ShapePtr shape =
         resident.imagined ? resident.shape : snapshot_->shapeOf(*resident.pod);
-    const auto shares = dealer_.place(*snapshot_, {shape, resident.count, resident.pod},
-                                      estimator::RoundRobin::Onto::kRealNodes);
-    if (estimator::totalOf(shares) == resident.count) continue;
-    removal.drain.blockers.push_back(
-        {"NoPlaceToMove", resident.pod->key().toString(),
-         shape->missingClaim.empty() ? "no node that stays can take it" : shape->missingClaim});
-    return removal;
+    if (!shape->ties.rules.empty() || shape->sharesClaims) hideDepartures();
+    wanted.push_back({id, id, {shape, resident.count, resident.pod}});
   }
-  attempt.commit();
-  removal.isRisky = !ledger_.spend(removal.drain.toMove);
+  std::ranges::copy(departures_->movesTo(id), std::back_inserter(wanted));
+
+  bool stands = keep == Keep::kWhatStands && isSettled(id);
+  std::vector<Move> moves;
+  std::optional<estimator::Snapshot::Fork> attempt(std::in_place, *snapshot_);
+  snapshot_->hide(id);
+  for (const auto& [from, to, pods] : wanted) {
+    const estimator::Shape& shape = *pods.shape;
+    const auto shares = dealer_.place(
+        *snapshot_, pods, departures_->sieveOf(shape),
+        [this, &each = pods](NodeId host) { return departures_->capacityOf(host, each); });
+    if (estimator::totalOf(shares) < pods.count) {
+      removal.drain.blockers.push_back(
+          {"NoPlaceToMove", pods.sample->key().toString(),
+           shape.missingClaim.empty() ? "no node that stays can take it" : shape.missingClaim});
+      return removal;
+    }
+    for (const estimator::Share& share : shares) {
+      stands = stands && !shape.plain && share.grants.empty();
+      moves.push_back({from, share.node, {pods.shape, share.count, pods.sample}});
+    }
+  }
+  removal.stands = stands;
+  if (stands) {
+    attempt.reset();
+    departures_->add(id, std::move(moves));
+    hasHiddenDepartures_ = false;
+  } else {
+    attempt->commit();
+    removal.isRisky = !ledger_.spend(removal.drain.toMove);
+  }
   return removal;
+}
+
+/// True if the drain rules will say the same of the node until an event touches it.
+bool RemovalTrial::isSettled(NodeId id) const {
+  const NodeState& state = (*snapshot_)[id];
+  return !isInFlux(state) && std::ranges::all_of(state.residents, [&](const Resident& resident) {
+    return staysWithItsNode(*resident.pod) ||
+           (options_.minReplicaCount == 0 && ledger_.covering(*resident.pod).empty());
+  });
+}
+
+/// Pods that are tied to others must not count those nodes among their domains.
+void RemovalTrial::hideDepartures() {
+  if (std::exchange(hasHiddenDepartures_, true)) return;
+  for (const NodeId id : departures_->nodes()) snapshot_->hide(id);
 }
 
 }  // namespace gpuscale::utilization

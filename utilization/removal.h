@@ -7,6 +7,7 @@
 
 #include "estimator/policy.h"
 #include "estimator/round_robin.h"
+#include "utilization/departures.h"
 #include "utilization/drain.h"
 #include "utilization/usage.h"
 
@@ -58,28 +59,42 @@ inline bool staysWithItsNode(const kube::Pod& pod) {
 /// True if the node has nothing that would have to move or that blocks.
 bool isEmpty(const estimator::NodeState& node);
 
+/// Its pods can change with no event on it: some are imagined, or terminating.
+bool isInFlux(const estimator::NodeState& node);
+
 /// The result of trying to remove one node.
 struct Removal {
   Drain drain;           ///< It can go if this has no blockers.
   bool isRisky = false;  ///< It needs more disruptions at once than a budget has left.
+  bool stands = false;   ///< It has joined the Departures.
 };
 
 /// Tries removals one after another. Each success stays in force for the later ones: the node is no
 /// longer a destination, its pods take room elsewhere, and their budgets are spent. Everything is
-/// undone when the trial is destroyed.
+/// undone when the trial is destroyed, but for what has joined the Departures.
 class RemovalTrial {
  public:
-  RemovalTrial(estimator::Snapshot& snapshot, const Guardians& guardians,
+  enum class Keep : std::uint8_t {
+    kNothing,
+    kWhatStands,  ///< A success that depends only on this node and on room elsewhere.
+  };
+
+  RemovalTrial(estimator::Snapshot& snapshot, const Guardians& guardians, Departures& departures,
                const DrainOptions& options, Time now);
 
-  Removal tryRemoving(estimator::NodeId id);
+  Removal tryRemoving(estimator::NodeId id, Keep keep = Keep::kNothing);
 
   /// Only the drain rules, with nothing moved.
   [[nodiscard]] Drain inspect(estimator::NodeId id) const;
 
  private:
+  [[nodiscard]] bool isSettled(estimator::NodeId id) const;
+  void hideDepartures();
+
   estimator::Snapshot* snapshot_;
   const Guardians* guardians_;
+  Departures* departures_;
+  bool hasHiddenDepartures_ = false;
   DrainOptions options_;
   Time now_;
   estimator::Snapshot::Fork fork_;

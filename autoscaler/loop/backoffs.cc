@@ -17,8 +17,8 @@ void Backoffs::fail(const std::string& group, const std::string& cause) {
   backoff.lastFailure = now;
   backoff.cause = cause;
   ++count_;
-  context_->narrate(fmt::format("{}: backed off for {}, since {}", group,
-                                formatDuration(backoff.duration), cause));
+  context_->narrate(Topic::kTrouble, fmt::format("{}: backed off for {}, since {}", group,
+                                                 formatDuration(backoff.duration), cause));
   context_->pacer.runAtNextTick();
 }
 

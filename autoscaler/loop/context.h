@@ -1,18 +1,15 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "autoscaler/cluster_state.h"
 #include "autoscaler/loop/pacer.h"
+#include "autoscaler/loop/topic.h"
 #include "autoscaler/settings.h"
 #include "autoscaler/totals.h"
 #include "provider/provider.h"
 
 namespace gpuscale::autoscaler {
-
-/// Hears of each decision and each refusal, as a line for people.
-using Narrator = std::function<void(const std::string&)>;
 
 /// What the parts of the loop share. The Loop that holds it outlives them.
 struct Context {
@@ -24,8 +21,8 @@ struct Context {
   ClusterState state;
   Pacer pacer;
 
-  void narrate(const std::string& line) const {
-    if (narrator) narrator(line);
+  void narrate(Topic topic, const std::string& line) const {
+    if (narrator) narrator(topic, line);
   }
 
   /// After a resize, newer autoscalers do not wait for their next tick.

@@ -15,10 +15,28 @@ using estimator::RoundRobin;
 
 /// When the pod is old enough to buy a node for. Its annotation can only make that later.
 Time countsFrom(const kube::Pod& pod, Duration delay) {
-  const std::string* own =
-      pod.meta.annotations.find("cluster-autoscaler.kubernetes.io/pod-scale-up-delay");
+  const std::string* own = pod.meta.annotations.find(kScaleUpDelayAnnotation);
   if (own != nullptr) delay = std::max(delay, parseDuration(*own).value_or(delay));
   return delay == Duration::zero() ? Time::min() : pod.meta.created + delay + Duration(1);
+}
+
+/// The pods of `batch` that count, after the `served` oldest. A loop is asked for for the others.
+Demand oldEnough(Context& context, const estimator::PendingPods::Batch& batch, std::int64_t served,
+                 Time now) {
+  Demand rest{batch.shape, std::ssize(batch.pods) - served};
+  auto pod = batch.pods.rbegin();
+  for (std::int64_t left = rest.count; left > 0; --left, ++pod) {
+    if (const Time from = countsFrom(**pod, context.settings.scaleUp.newPodDelay); from > now) {
+      context.pacer.runFrom(from);
+      --rest.count;
+    } else if (context.state.hasDelayedPods()) {
+      rest.sample = *pod;
+    } else {  // Then all older ones count too.
+      rest.sample = *std::next(batch.pods.begin(), served);
+      break;
+    }
+  }
+  return rest;
 }
 
 Time endOfBatchingWait(const std::vector<Demand>& demands) {
@@ -39,9 +57,7 @@ UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resid
   const ScaleUpSettings& settings = context.settings.scaleUp;
   estimator::Snapshot& snapshot = context.state.snapshot();
   RoundRobin dealer;
-  const auto place = [&](const Demand& pods) {
-    return totalOf(dealer.place(snapshot, pods, RoundRobin::Onto::kAnyNode));
-  };
+  const auto place = [&](const Demand& pods) { return totalOf(dealer.place(snapshot, pods)); };
   UnmetDemand unmet;
   for (const estimator::Resident& resident : displaced) {
     const Demand pod{snapshot.shapeOf(*resident.pod), 1, resident.pod};
@@ -56,14 +72,7 @@ UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resid
     // The oldest get the room that there is. So the sample of the rest is the oldest of the rest.
     const std::int64_t served =
         std::ssize(batch.pods) - count + place({batch.shape, count, *batch.pods.begin()});
-    Demand rest{batch.shape};
-    for (auto pod = std::next(batch.pods.begin(), served); pod != batch.pods.end(); ++pod) {
-      if (const Time from = countsFrom(**pod, settings.newPodDelay); from > now) {
-        context.pacer.runFrom(from);
-      } else if (rest.count++ == 0) {
-        rest.sample = *pod;
-      }
-    }
+    Demand rest = oldEnough(context, batch, served, now);
     if (rest.count > 0) unmet.demands.push_back(std::move(rest));
   }
   for (Demand& demand : unmet.demands) demand.obstacle = snapshot.obstacleTo(*demand.shape);

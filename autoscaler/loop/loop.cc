@@ -66,7 +66,8 @@ void Loop::runOnce() {
   if (provisioning_.isCalling()) return;
   const bool isHealthy = readiness_.isClusterHealthy(now);
   if (std::exchange(wasHealthy_, isHealthy) && !isHealthy) {
-    context_.narrate("too many nodes are unready; nothing is added or removed until they recover");
+    context_.narrate(Topic::kTrouble,
+                     "too many nodes are unready; nothing is added or removed until they recover");
   }
   if (!isHealthy) return;
 

@@ -50,7 +50,7 @@ void NodeRemover::step(const std::string& name, const Done& done) {
   const Time settled = removal.started + context_->settings.scaleDown.delayAfterTaint;
   if (node->hasTaint(kube::kToBeDeletedTaint) != goes) return setTaint(node, goes, done);
   if (!goes) {
-    context_->narrate(fmt::format("{} stays: {}", name, removal.failure));
+    context_->narrate(Topic::kKept, fmt::format("{} stays: {}", name, removal.failure));
     finish(name);
   } else if (context_->clock->now() < settled) {
     steps_.markAt(name, settled);

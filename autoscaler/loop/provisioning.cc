@@ -121,8 +121,8 @@ void Provisioning::cleanUp(Pool& pool, const Group& group, Time now) {
     for (const provider::Instance& instance : pool.instances())
       doomed.push_back(instance.providerId);
   }
-  context_->narrate(
-      fmt::format("{}: giving up {}", spec.name, counted(std::ssize(doomed), "instance")));
+  context_->narrate(Topic::kTrouble, fmt::format("{}: giving up {}", spec.name,
+                                                 counted(std::ssize(doomed), "instance")));
   ++cleanUps_;
   callAndRerun(pool, provider::kDeleteNodes,
                [&](kwok::Done done) { pool.remove(doomed, std::move(done)); });

@@ -15,19 +15,21 @@ ScaleDown::ScaleDown(Context& context)
     : context_(&context),
       planner_(context.state.snapshot(), context.state.guardians(),
                context.settings.plannerFor(context.provider->groups())),
-      remover_(context) {}
+      remover_(context),
+      softTaints_(context, planner_, remover_) {}
 
 void ScaleDown::onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
   planner_.noteChange();
   const kube::ObjectPtr& object = after ? after : before;
   if (object->kind == kube::Kind::kPod) remover_.onChange(kube::as<kube::Pod>(object)->nodeName);
+  if (object->kind == kube::Kind::kPodDisruptionBudget && after &&
+      (!before || kube::as<kube::PodDisruptionBudget>(before)->selector !=
+                      kube::as<kube::PodDisruptionBudget>(after)->selector)) {
+    planner_.noteNewBudget();
+  }
   if (object->kind != kube::Kind::kNode) return;
   remover_.onChange(object->meta.name);
-  if (after && kube::as<kube::Node>(after)->hasTaint(kube::kDeletionCandidateTaint)) {
-    softTainted_.insert(object->meta.name);
-  } else {
-    softTainted_.erase(object->meta.name);
-  }
+  if (after) softTaints_.onNode(*kube::as<kube::Node>(after));
 }
 
 std::vector<estimator::Resident> ScaleDown::imagineRemovalsDone() {
@@ -66,15 +68,20 @@ void ScaleDown::run(Time heldUntil, Time now) {
   if (const std::optional<Time> failure = remover_.lastFailure()) {
     heldUntil = std::max(heldUntil, *failure + settings.delayAfterFailure);
   }
+  const std::int64_t enough = now >= heldUntil ? context_->settings.planner.maxParallelism : 1;
   const std::vector<utilization::RipeNode> ripe =
-      withinLimits(planner_.ripeNodes(groupOf, now), groups);
+      hasLimitsAcrossNodes()
+          ? withinLimits(planner_.ripeNodes(groupOf, estimator::kNoLimit), groups)
+          : planner_.ripeNodes(groupOf, enough);
   if (now >= heldUntil) {
     startRemovals(ripe, now);
   } else if (!ripe.empty()) {
     context_->pacer.runFrom(heldUntil);
   }
-  if (settings.maxSoftTaintsPerLoop > 0) updateSoftTaints(now);
-  if (context_->narrator) narrateKeptNodes(now);
+  softTaints_.update(now);
+  if (!context_->narrator) return;
+  for (const NodeId id : planner_.news().examined) narrateKeptNode(id, groups, now);
+  for (const auto& [id, blocker] : held_) narrateKeptNode(id, groups, now);
 }
 
 KeptNodes ScaleDown::explain(Time now) {
@@ -82,17 +89,21 @@ KeptNodes ScaleDown::explain(Time now) {
   const estimator::Snapshot& snapshot = context_->state.snapshot();
   KeptNodes kept;
   for (NodeId id = 0; id < snapshot.nodes().size(); ++id) {
-    const NodeState& state = snapshot[id];
-    const provider::Pool* pool = state.isPresent() ? context_->poolOf(*state.node) : nullptr;
-    if (pool == nullptr) continue;
-    const std::string& name = state.node->meta.name;
-    kept[name] = context_->settings.scaleDown.enabled
-                     ? planner_.explain(id, groups.at(pool), now)
-                     : std::vector<utilization::Blocker>{
-                           {"ScaleDownDisabled", name, "--scale-down-enabled is off"}};
-    if (const auto held = held_.find(id); held != held_.end()) kept[name] = {held->second};
+    if (auto blockers = explain(id, groups, now); !blockers.empty())
+      kept[snapshot[id].node->meta.name] = std::move(blockers);
   }
   return kept;
+}
+
+/// Empty for a node of no group.
+std::vector<utilization::Blocker> ScaleDown::explain(NodeId id, const GroupStates& groups,
+                                                     Time now) const {
+  const NodeState& state = context_->state.snapshot()[id];
+  const provider::Pool* pool = state.isPresent() ? context_->poolOf(*state.node) : nullptr;
+  if (pool == nullptr) return {};
+  if (const auto held = held_.find(id); held != held_.end()) return {held->second};
+  if (context_->settings.scaleDown.enabled) return planner_.explain(id, groups.at(pool), now);
+  return {{"ScaleDownDisabled", state.node->meta.name, "--scale-down-enabled is off"}};
 }
 
 ScaleDown::GroupStates ScaleDown::groupStates() const {
@@ -112,6 +123,12 @@ void ScaleDown::releaseLeftovers() {
     if (provider::Pool* pool = context_->poolOf(*state.node))
       remover_.release(state.node->meta.name, *pool);
   }
+}
+
+bool ScaleDown::hasLimitsAcrossNodes() const {
+  return std::ranges::any_of(context_->settings.totals,
+                             [](const TotalLimit& limit) { return limit.min > 0; }) ||
+         std::ranges::any_of(context_->provider->groups().groups, isZeroOrMax);
 }
 
 /// Keeps the cluster's minimums, and lets the nodes of a zero-or-max group go only together.
@@ -164,10 +181,11 @@ void ScaleDown::startRemovals(const std::vector<utilization::RipeNode>& ripe, Ti
     if (isZeroOrMax(pool->group())) goes = goesWhole.try_emplace(pool, goes).first->second;
     if (!goes) continue;
     if (candidate.needsDrain) ++drains;
-    context_->narrate(fmt::format("{}: {}", node.meta.name,
-                                  candidate.needsDrain
-                                      ? "draining and removing it, as its pods fit elsewhere"
-                                      : "removing it, as it is empty"));
+    context_->narrate(
+        Topic::kScaleDown,
+        fmt::format("{}: {}", node.meta.name,
+                    candidate.needsDrain ? "draining and removing it, as its pods fit elsewhere"
+                                         : "removing it, as it is empty"));
     remover_.remove(node.meta.name, *context_->poolOf(node), candidate.needsDrain);
     lastRemoval_ = now;
     ++count_;
@@ -175,44 +193,16 @@ void ScaleDown::startRemovals(const std::vector<utilization::RipeNode>& ripe, Ti
   }
 }
 
-void ScaleDown::updateSoftTaints(Time now) {
-  const estimator::Snapshot& snapshot = context_->state.snapshot();
-  std::vector<NodeId> wrong;
-  for (const std::string& name : softTainted_) {
-    const std::optional<NodeId> id = snapshot.find(name);
-    if (id && !planner_.isUnneeded(*id)) wrong.push_back(*id);
-  }
-  for (const NodeId id : planner_.unneededNodes()) {
-    if (!softTainted_.contains(snapshot[id].node->meta.name)) wrong.push_back(id);
-  }
-  std::int64_t budget = context_->settings.scaleDown.maxSoftTaintsPerLoop;
-  for (const NodeId id : wrong) {
-    const kube::NodePtr& node = snapshot[id].node;
-    if (context_->poolOf(*node) == nullptr || remover_.underWay().contains(node->meta.name))
-      continue;
-    if (budget-- == 0) break;
-    const auto edited = kube::copyOf(*node);
-    edited->removeTaint(kube::kDeletionCandidateTaint);
-    if (planner_.isUnneeded(id)) {
-      edited->taints.push_back(
-          autoscalerTaint(kube::kDeletionCandidateTaint, kube::kPreferNoSchedule, now));
-    }
-    // It is only a hint. If the write fails, a later loop finds the node still wrong.
-    context_->cluster->update(node, edited, kwok::Cluster::Part::kMetadataAndSpec,
-                              kwok::ignoreReply);
-  }
-}
-
 /// A busy node, or one that is only waiting, is no news.
-void ScaleDown::narrateKeptNodes(Time now) {
-  const std::set<std::string> told = std::exchange(toldOfKept_, {});
-  for (const auto& [name, blockers] : explain(now)) {
-    const utilization::Blocker& first = blockers.front();
-    if (first.code == "NotUnderutilized" || first.code == "Waiting") continue;
-    const std::string line = fmt::format("{} stays: {}", name, first.describeFor(name));
-    if (!told.contains(line)) context_->narrate(line);
-    toldOfKept_.insert(line);
+void ScaleDown::narrateKeptNode(NodeId id, const GroupStates& groups, Time now) {
+  const std::vector<utilization::Blocker> blockers = explain(id, groups, now);
+  if (blockers.empty() || blockers[0].code == "NotUnderutilized" || blockers[0].code == "Waiting") {
+    toldOfKept_.erase(id);
+    return;
   }
+  const std::string& name = context_->state.snapshot()[id].node->meta.name;
+  const std::string line = fmt::format("{} stays: {}", name, blockers[0].describeFor(name));
+  if (std::exchange(toldOfKept_[id], line) != line) context_->narrate(Topic::kKept, line);
 }
 
 }  // namespace gpuscale::autoscaler

@@ -2,12 +2,10 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "autoscaler/loop/node_remover.h"
-#include "utilization/planner.h"
+#include "autoscaler/loop/soft_taints.h"
 
 namespace gpuscale::autoscaler {
 
@@ -42,18 +40,21 @@ class ScaleDown {
   std::vector<utilization::RipeNode> withinLimits(const std::vector<utilization::RipeNode>& ripe,
                                                   const GroupStates& groups);
   void startRemovals(const std::vector<utilization::RipeNode>& ripe, Time now);
-  void updateSoftTaints(Time now);
-  void narrateKeptNodes(Time now);
+  [[nodiscard]] bool hasLimitsAcrossNodes() const;
+  [[nodiscard]] std::vector<utilization::Blocker> explain(estimator::NodeId id,
+                                                          const GroupStates& groups,
+                                                          Time now) const;
+  void narrateKeptNode(estimator::NodeId id, const GroupStates& groups, Time now);
 
   Context* context_;
   utilization::Planner planner_;
   NodeRemover remover_;
+  SoftTaints softTaints_;
   std::map<estimator::NodeId, utilization::Blocker> held_;  // Ripe, and kept by withinLimits().
-  std::set<std::string> softTainted_;
   std::optional<Time> lastRemoval_;
   std::int64_t count_ = 0;
   bool hasRun_ = false;
-  std::set<std::string> toldOfKept_;
+  std::map<estimator::NodeId, std::string> toldOfKept_;
 };
 
 }  // namespace gpuscale::autoscaler

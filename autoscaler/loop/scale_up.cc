@@ -177,8 +177,8 @@ void ScaleUp::growToMinSize(std::int64_t clusterSize, Time now) {
 }
 
 void ScaleUp::grow(provider::Pool& pool, std::int64_t nodes, const std::string& why) {
-  context_->narrate(
-      fmt::format("{}: adding {} {}", pool.group().name, counted(nodes, "node"), why));
+  context_->narrate(Topic::kScaleUp, fmt::format("{}: adding {} {}", pool.group().name,
+                                                 counted(nodes, "node"), why));
   lastTime_ = context_->clock->now();
   ++count_;
   provisioning_->grow(pool, nodes);
@@ -189,7 +189,8 @@ void ScaleUp::narrateRefusals(std::span<const Demand> demands, std::int64_t clus
   for (const Demand& demand : demands) {
     refusedShapes_.insert(demand.shape->id);
     if (told.contains(demand.shape->id)) continue;
-    context_->narrate(fmt::format("no group can take {} like {}: {}", counted(demand.count, "pod"),
+    context_->narrate(Topic::kRefusal,
+                      fmt::format("no group can take {} like {}: {}", counted(demand.count, "pod"),
                                   demand.sample->key().toString(),
                                   estimator::describe(explain(demand, clusterSize, now))));
   }

@@ -146,7 +146,8 @@ Survey survey(const std::optional<provider::NodeGroups>& groups, kube::Manifests
   });
   const auto sizesAtStart = sizes;
   Totals totals(settings, known, snapshot);
-  utilization::RemovalTrial trial(snapshot, state.guardians(), rules.drain, now);
+  utilization::Departures none(snapshot);
+  utilization::RemovalTrial trial(snapshot, state.guardians(), none, rules.drain, now);
   for (const NodeId id : order) {
     const kube::Node& node = *snapshot[id].node;
     std::vector<utilization::Blocker>& blockers = result.nodes[node.meta.name].blockers;

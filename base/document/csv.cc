@@ -42,13 +42,6 @@ std::string_view takeLine(std::string_view& text) {
   return line;
 }
 
-/// "CPU milli" names the column cpu_milli.
-std::string columnName(std::string_view title) {
-  std::string name = toLower(title);
-  std::ranges::replace(name, ' ', '_');
-  return name;
-}
-
 /// Also in a spreadsheet's "1.2000E+04", provided that it shows every digit and so is not rounded.
 std::optional<std::int64_t> parseWholeNumber(std::string_view text) {
   const std::size_t mark = toLower(text).find("e+");
@@ -68,6 +61,12 @@ bool isBlank(std::span<const std::string> cells) {
 }
 
 }  // namespace
+
+std::string CsvReader::columnName(std::string_view title) {
+  std::string name = toLower(title);
+  std::ranges::replace(name, ' ', '_');
+  return name;
+}
 
 CsvReader::CsvReader(std::string_view text, std::string source,
                      std::span<const std::string_view> required)

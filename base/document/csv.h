@@ -17,7 +17,10 @@ namespace gpuscale {
 /// and repeats of the header are passed over. Everything throws InputError, with file and line.
 class CsvReader {
  public:
-  /// `text` must outlive the reader. `required` is in lower case.
+  /// The name under which a title is looked up: "CPU milli" gives cpu_milli.
+  static std::string columnName(std::string_view title);
+
+  /// `text` must outlive the reader. `required` are such names.
   CsvReader(std::string_view text, std::string source, std::span<const std::string_view> required);
 
   /// Moves to the next row. False at the end.
@@ -28,6 +31,8 @@ class CsvReader {
 
   /// The cell as a whole number from 0 to `max`.
   [[nodiscard]] std::int64_t integer(std::string_view column, std::int64_t max) const;
+
+  [[nodiscard]] char separator() const { return separator_; }
 
   /// `file:line: column`.
   [[nodiscard]] std::string location(std::string_view column) const;

@@ -41,6 +41,9 @@ class Field {
   /// True if the field is there, and is not "" or an empty list or map.
   [[nodiscard]] bool hasContent() const;
 
+  /// A copy of all that it holds. Null if it is absent.
+  [[nodiscard]] Value tree() const { return *this ? *value_ : Value(); }
+
   Field operator[](std::string_view key) const;
 
   /// This field, or an error if it is absent.

@@ -4,12 +4,14 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <memory>
 #include <optional>
 #include <system_error>
 
 #include <fmt/format.h>
 #include <iconv.h>
+#include <unistd.h>
 
 #include "base/error.h"
 
@@ -96,6 +98,34 @@ std::string readTextFile(const std::filesystem::path& path) {
   if (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
   normalizeLineEnds(*text);
   return *std::move(text);
+}
+
+void writeTextFile(const std::filesystem::path& path, std::string_view text) {
+  std::error_code error;
+  // A link, a pipe or a device is written through.
+  const auto kind = std::filesystem::symlink_status(path, error);
+  const bool isReplaced = !exists(kind) || is_regular_file(kind);
+  const std::string draft = path.string() + (isReplaced ? fmt::format(".{}.tmp", getpid()) : "");
+  std::ofstream out(draft, std::ios::binary);
+  out << text;
+  out.close();
+  error.assign(out ? 0 : errno, std::generic_category());
+  if (out && isReplaced) std::filesystem::rename(draft, path, error);
+  if (out && !error) return;
+  const std::string problem = error.message();
+  if (isReplaced) std::filesystem::remove(draft, error);
+  throw SystemError(fmt::format("cannot write {}: {}", path.string(), problem));
+}
+
+void checkWritable(const std::filesystem::path& path) {
+  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  std::error_code ignored;
+  if (path.empty() || is_directory(path, ignored))
+    throw InputError(
+        fmt::format("expected the name of a file to write, got \"{}\"", path.string()));
+  if (!is_directory(folder, ignored)) refuse(path, "its folder does not exist");
+  if (access((exists(path, ignored) ? path : folder).c_str(), W_OK) != 0)
+    refuse(path, "it can't be written");
 }
 
 std::string sourceName(const std::filesystem::path& path) {

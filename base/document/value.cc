@@ -35,10 +35,18 @@ void Value::add(std::string key, Value value) {
   items_.push_back(std::move(value));
 }
 
-Value& Value::entry(std::string_view key) {
+Value& Value::entry(std::string_view key, Type type) {
   const std::size_t index = std::ranges::find(keys_, key) - keys_.begin();
-  if (index == keys_.size()) add(std::string(key), map());
+  if (index == keys_.size()) add(std::string(key), {});
+  if (items_[index].isNull()) items_[index] = Value(type, {});
   return items_[index];
+}
+
+void Value::erase(std::string_view key) {
+  const auto found = std::ranges::find(keys_, key);
+  if (found == keys_.end()) return;
+  items_.erase(items_.begin() + (found - keys_.begin()));
+  keys_.erase(found);
 }
 
 Value Value::withoutEmpty() && {

@@ -66,8 +66,14 @@ class Value {
   /// Appends to a map that does not have `key` yet.
   void add(std::string key, Value value);
 
-  /// The value of a map's `key`, which is added as an empty map if it is not there.
-  Value& entry(std::string_view key);
+  /// The value of a map's `key`. If it is not there, or null, it is made an empty map or list.
+  Value& entry(std::string_view key, Type type = Type::kMap);
+
+  /// The item of a list or map, to edit.
+  Value& item(std::size_t index) { return items_.at(index); }
+
+  /// Does nothing if the map has no such key.
+  void erase(std::string_view key);
 
   /// Drops the entries of a map that are null, "", or an empty list or map.
   [[nodiscard]] Value withoutEmpty() &&;

@@ -22,7 +22,7 @@ void fillExistingNodes(Snapshot& cluster, std::vector<Demand>& demands, Wave& wa
   RoundRobin dealer;
   for (const std::size_t i : order) {
     if (demands[i].count == 0) continue;
-    for (Share& share : dealer.place(cluster, demands[i], RoundRobin::Onto::kAnyNode)) {
+    for (Share& share : dealer.place(cluster, demands[i])) {
       wave.placements.push_back(
           {i, std::nullopt, share.node, share.count, 1, std::move(share.grants)});
       demands[i].count -= share.count;

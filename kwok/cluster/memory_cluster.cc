@@ -1,5 +1,8 @@
 #include "kwok/cluster/memory_cluster.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include <fmt/format.h>
 
 #include "kube/disruption_budget.h"
@@ -130,6 +133,8 @@ void MemoryCluster::evict(const kube::Pod& pod, Done done) {
 std::vector<ObjectPtr> MemoryCluster::all(Kind kind) {
   std::vector<ObjectPtr> objects;
   for (const auto& [key, object] : shelves_[kind].objects) objects.push_back(object);
+  std::ranges::sort(objects, {},
+                    [](const ObjectPtr& one) { return std::tie(one->meta.ns, one->meta.name); });
   return objects;
 }
 

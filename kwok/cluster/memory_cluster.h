@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <unordered_map>
 
 #include "kwok/cluster/cluster.h"
 
@@ -33,7 +34,7 @@ class MemoryCluster final : public Cluster {
 
  private:
   struct Shelf {
-    std::map<kube::Key, kube::ObjectPtr> objects;
+    std::unordered_map<kube::Key, kube::ObjectPtr> objects;
     std::deque<Watcher> watchers;  // A deque, as a watcher may add another.
   };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 #include <functional>
-#include <map>
 #include <string>
+#include <unordered_map>
 
 #include "base/log.h"
 #include "kwok/cluster/cluster.h"
@@ -112,7 +112,7 @@ class Reconciler {
   std::string activity_;
   Step step_;
   int maxRunning_;
-  std::map<Key, Entry> entries_;
+  std::unordered_map<Key, Entry> entries_;
   std::deque<Key> queue_;
   int running_ = 0;
   bool pumping_ = false;

@@ -62,7 +62,7 @@ void PodRunner::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
   const kube::Pod& pod = after ? *after : *before;
   if (!pod.isBound()) return;
   if (after) {
-    podsByNode_[pod.nodeName].insert(pod.key());
+    if (!before || !before->isBound()) podsByNode_[pod.nodeName].insert(pod.key());
   } else {
     orphans_.erase(pod.key());
     podsByNode_[pod.nodeName].erase(pod.key());

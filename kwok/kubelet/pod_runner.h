@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 
 #include "kube/node.h"
 #include "kwok/cluster/reconciler.h"
@@ -36,7 +36,7 @@ class PodRunner {
   Clock* clock_;
   Cluster* cluster_;
   PodRunnerOptions options_;
-  std::map<std::string, std::set<kube::Key>> podsByNode_;
+  std::unordered_map<std::string, std::set<kube::Key>> podsByNode_;
   std::set<kube::Key> orphans_;  // Pods whose node was served, and is gone.
   Reconciler<kube::Key> pods_;
   Lifetime lifetime_;

@@ -123,8 +123,4 @@ void expectKind(const Field& document, std::string_view kind) {
     document["apiVersion"].failExpecting(kVersion);
 }
 
-void refuseUnsupported(const Field& field, std::string_view feature) {
-  if (field.hasContent()) field.fail(fmt::format("this version does not support {}", feature));
-}
-
 }  // namespace gpuscale::provider

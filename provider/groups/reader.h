@@ -19,7 +19,4 @@ NodeGroups decodeNodeGroupList(const Field& list, Warnings& warnings);
 /// Checks the apiVersion and kind of one of gpuscale's own files.
 void expectKind(const Field& document, std::string_view kind);
 
-/// Refuses a key that belongs to the format but that this version can't honour.
-void refuseUnsupported(const Field& field, std::string_view feature);
-
 }  // namespace gpuscale::provider

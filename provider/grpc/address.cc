@@ -1,6 +1,7 @@
 #include "provider/grpc/address.h"
 
 #include <arpa/inet.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -21,6 +22,19 @@ bool isLoopback(const std::string& address) {
   in_addr ipv4{};
   const bool isIpv4 = inet_pton(AF_INET, host.c_str(), &ipv4) == 1;
   return host == "localhost" || host == "[::1]" || (isIpv4 && host.starts_with("127."));
+}
+
+void refuseOpenAddress(const std::string& flag, const std::string& address, const std::string& risk,
+                       const std::string& cure) {
+  if (isLoopback(address)) return;
+  throw InputError(
+      fmt::format("{}: anyone who reaches {} can {}; {}use a loopback address, or give --insecure",
+                  flag, address, risk, cure.empty() ? "" : cure + ", "));
+}
+
+void refuseOpenProvider(const std::string& address) {
+  refuseOpenAddress("--listen", address, "add and delete nodes",
+                    "give --tls-cert, --tls-key and --tls-ca");
 }
 
 }  // namespace gpuscale::provider

@@ -184,6 +184,7 @@ void Fleet::createNode(std::int64_t number, bool hasGpus, const Done& done) {
 }
 
 void Fleet::equip(std::int64_t number, const kube::NodePtr& node, const Done& done) {
+  if (node->meta.name != group_->nodeName(number)) return done({});  // It was adopted as it is.
   if (const auto equipped = withGpus(*node, group_->hardware))
     return context_->cluster->update(node, equipped, Part::kStatus, kwok::statusOnly(done));
   const bool hasFailedCard = context_->dice.anyHits(store_->record().faults, FaultKind::kGpuFailure,

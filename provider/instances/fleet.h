@@ -23,6 +23,7 @@ struct PoolContext {
   const NodeGroup* group;
   const Observer* observer;
   FaultDice dice;
+  bool isDurable = true;
 
   void report(FaultKind kind, std::int64_t count, std::string message,
               kube::ObjectPtr about) const {

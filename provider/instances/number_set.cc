@@ -1,6 +1,8 @@
 #include "provider/instances/number_set.h"
 
+#include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -27,7 +29,7 @@ std::optional<NumberSet> NumberSet::parse(std::string_view text, std::int64_t ma
 
 std::string NumberSet::toString() const {
   std::string text;
-  for (const auto& [last, first] : firstByLast_) {
+  for (const auto& [first, last] : ranges_) {
     fmt::format_to(std::back_inserter(text), "{}{}", text.empty() ? "" : ",", first);
     if (last > first) fmt::format_to(std::back_inserter(text), "-{}", last);
   }
@@ -35,31 +37,39 @@ std::string NumberSet::toString() const {
 }
 
 bool NumberSet::contains(std::int64_t number) const {
-  const auto range = firstByLast_.lower_bound(number);
-  return range != firstByLast_.end() && range->second <= number;
+  const auto range = std::ranges::lower_bound(ranges_, number, {}, &Range::last);
+  return range != ranges_.end() && range->first <= number;
 }
 
 std::vector<std::int64_t> NumberSet::numbers() const {
   std::vector<std::int64_t> all;
   all.reserve(size_);
-  for (const auto& [last, first] : firstByLast_) {
+  for (const auto& [first, last] : ranges_) {
     for (std::int64_t i = 0; i <= last - first; ++i) all.push_back(first + i);
   }
   return all;
 }
 
 void NumberSet::erase(std::int64_t number) {
-  if (!contains(number)) return;
-  const auto range = firstByLast_.extract(firstByLast_.lower_bound(number));
-  if (range.mapped() < number) firstByLast_[number - 1] = range.mapped();
-  if (number < range.key()) firstByLast_[range.key()] = number + 1;
+  const auto range = std::ranges::lower_bound(ranges_, number, {}, &Range::last);
+  if (range == ranges_.end() || range->first > number) return;
   --size_;
+  if (range->first == range->last) {
+    ranges_.erase(range);
+  } else if (range->first == number) {
+    ++range->first;
+  } else if (const std::int64_t last = std::exchange(range->last, number - 1); number < last) {
+    ranges_.insert(std::next(range), {number + 1, last});
+  }
 }
 
 void NumberSet::append(std::int64_t first, std::int64_t last) {
   size_ += last - first + 1;
-  const auto adjoining = firstByLast_.extract(first - 1);
-  firstByLast_[last] = adjoining ? adjoining.mapped() : first;
+  if (!ranges_.empty() && ranges_.back().last == first - 1) {
+    ranges_.back().last = last;
+  } else {
+    ranges_.push_back({first, last});
+  }
 }
 
 }  // namespace gpuscale::provider

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,9 +27,14 @@ class NumberSet {
   void erase(std::int64_t number);
 
  private:
+  struct Range {
+    std::int64_t first;
+    std::int64_t last;
+  };
+
   void append(std::int64_t first, std::int64_t last);
 
-  std::map<std::int64_t, std::int64_t> firstByLast_;
+  std::vector<Range> ranges_;  // In ascending order. Each resize copies them.
   std::int64_t size_ = 0;
 };
 

@@ -13,7 +13,7 @@ using kwok::Status;
 
 Pool::Pool(PoolContext context, const std::string& ns)
     : context_(std::move(context)),
-      store_(*context_.clock, *context_.cluster, {ns, "gpuscale-" + group().name},
+      store_(*context_.clock, *context_.cluster, {ns, recordNameOf(group())}, context_.isDurable,
              [this] { injector_.refresh(); }),
       fleet_(context_, store_),
       injector_(context_, store_, fleet_) {}

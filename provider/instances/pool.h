@@ -18,6 +18,11 @@ struct Instance {
   bool isOutOfStock = false;
 };
 
+/// The name of the ConfigMap that holds the group's Record.
+inline std::string recordNameOf(const NodeGroup& group) {
+  return "gpuscale-" + group.name;
+}
+
 /// One node group at work.
 ///
 /// A resize is one write of the group's Record, and its callback follows that write at once. Nodes

@@ -28,11 +28,12 @@ bool holdsTheSame(const kube::ObjectPtr& stored, const kube::ConfigMap& sent) {
 
 }  // namespace
 
-RecordStore::RecordStore(kwok::Clock& clock, kwok::Cluster& cluster, kube::Key key,
+RecordStore::RecordStore(kwok::Clock& clock, kwok::Cluster& cluster, kube::Key key, bool isDurable,
                          std::function<void()> onReplaced)
     : clock_(&clock),
       cluster_(&cluster),
       key_(std::move(key)),
+      isDurable_(isDurable),
       onReplaced_(std::move(onReplaced)),
       settle_(clock, [this] { edit([](const Record&) { return Status(); }, kwok::ignoreStatus); }) {
 }
@@ -83,22 +84,23 @@ void RecordStore::write(const Record& record, int triesLeft, Done done,
   map->meta.name = key_.name;
   map->meta.annotations.erase(kReplacesAnnotation);
   if (stored_) map->meta.annotations.set(kReplacesAnnotation, stored_->meta.resourceVersion);
-  map->data = record.encode();
+  if (isDurable_) map->data = record.encode();
   const auto reread = [this, map, triesLeft, done,
                        startOver = std::move(startOver)](const Status& status) {
     // HTTP clients send a request again when a connection drops. It may then collide with itself.
     if (!status.ok() || holdsTheSame(stored_, *map)) return done(status);
     startOver(triesLeft - 1);
   };
-  const auto written = lifetime_.guard([this, record, triesLeft, reread, done = std::move(done)](
-                                           const Status& status, const kube::ObjectPtr& object) {
-    if (isStale(status) && triesLeft > 1) return read(reread);
-    if (status.ok()) {
-      stored_ = object;
-      record_ = record;
-    }
-    done(status);
-  });
+  const auto written = lifetime_.guard(
+      [this, sent = std::make_shared<Record>(record), triesLeft, reread, done = std::move(done)](
+          const Status& status, const kube::ObjectPtr& object) {
+        if (isStale(status) && triesLeft > 1) return read(reread);
+        if (status.ok()) {
+          stored_ = object;
+          record_ = std::move(*sent);
+        }
+        done(status);
+      });
   if (stored_) {
     cluster_->update(stored_, map, kwok::Cluster::Part::kMetadataAndSpec, written);
   } else {

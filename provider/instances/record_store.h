@@ -23,7 +23,8 @@ class RecordStore {
   using Edit = std::function<kwok::Status(Record&)>;
 
   /// `onReplaced` is called when the record has changed other than by an acknowledged edit.
-  RecordStore(kwok::Clock& clock, kwok::Cluster& cluster, kube::Key key,
+  /// Unless `isDurable`, the writes carry no data: encoding takes as long as the group is large.
+  RecordStore(kwok::Clock& clock, kwok::Cluster& cluster, kube::Key key, bool isDurable,
               std::function<void()> onReplaced);
 
   /// Reads the record, or takes `initial` if there is none, and stores what `prepare` makes of it.
@@ -57,6 +58,7 @@ class RecordStore {
   kwok::Clock* clock_;
   kwok::Cluster* cluster_;
   kube::Key key_;
+  bool isDurable_;
   std::function<void()> onReplaced_;
   kube::ObjectPtr stored_;  // Null while the cluster has none.
   Record record_;

@@ -15,6 +15,11 @@ inline constexpr std::int64_t kMaxScore = 100;
 
 /// The nodes that can take one pod, and what a Scorer may look at.
 struct Contest {
+  enum class Part : std::uint8_t {
+    kAll,
+    kOwnMerits,  ///< A scorer that compares the nodes with each other gives no scores.
+  };
+
   const kube::Pod& pod;
   const estimator::Shape& shape;
   std::span<const estimator::NodeId> nodes;  ///< Never empty.
@@ -22,6 +27,7 @@ struct Contest {
   estimator::ResourceTable& resources;
   const Profile& profile;
   const TaskMix& mix;
+  Part part = Part::kAll;
 
   /// `score(state)` for each of the nodes.
   template <typename Score>
@@ -38,7 +44,7 @@ struct Contest {
     Scores sums(nodes.size());
     for (const auto& [score, weight] : profile.scorers) {
       const Scores scores = score(*this);
-      for (std::size_t i = 0; i < sums.size(); ++i)
+      for (std::size_t i = 0; i < scores.size(); ++i)
         sums[i] += static_cast<double>(weight) * scores[i];
     }
     return sums;

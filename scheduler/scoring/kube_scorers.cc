@@ -34,7 +34,10 @@ std::int64_t percentOf(const NodeState& node, const FitTerm& term, Strategy stra
       id == kCpuId || id == kMemoryId ? node.scored[id] : allocatable - node.room.free(id);
   const Int128 used = std::min(before + term.request, allocatable);
   const Int128 part = strategy == Strategy::kMostAllocated ? used : allocatable - used;
-  return static_cast<std::int64_t>(part * kMaxScore / allocatable);
+  const Int128 scaled = part * kMaxScore;
+  const auto narrow = static_cast<std::int64_t>(scaled);  // Which divides several times as fast.
+  return narrow == scaled ? narrow / node.allocatable[id]
+                          : static_cast<std::int64_t>(scaled / allocatable);
 }
 
 bool countsUnasked(std::string_view resource) {
@@ -87,8 +90,11 @@ double deviationOf(std::span<const double> shares) {
   return std::sqrt(squares / count);
 }
 
-/// Scales the scores so that the highest is kMaxScore.
-Scores normalized(Scores scores) {
+/// One figure of each node's Standing, scaled so that the highest is kMaxScore.
+Scores relativeScores(const Contest& contest, std::int64_t Standing::* figure) {
+  if (contest.part == Contest::Part::kOwnMerits) return {};
+  Scores scores = contest.each(
+      [&](const NodeState& state) { return standingOf(*state.node, *contest.shape.spec).*figure; });
   const double highest = std::ranges::max(scores);
   if (highest == 0) return scores;
   for (double& score : scores) score = std::floor(score * kMaxScore / highest);
@@ -134,26 +140,25 @@ Scorer balancedAllocation(std::vector<std::string> resources) {
   };
 }
 
+Standing standingOf(const kube::Node& node, const kube::PodSpec& spec) {
+  Standing standing{std::ranges::count_if(node.taints, [&](const kube::Taint& taint) {
+    return taint.effect == kube::kPreferNoSchedule && !kube::tolerates(spec.tolerations, taint);
+  })};
+  for (const kube::PreferredTerm& preferred : spec.preferredAffinity) {
+    if (preferred.term.matches(node.meta.name, node.meta.labels))
+      standing.preference += preferred.weight;
+  }
+  return standing;
+}
+
 Scores taintToleration(const Contest& contest) {
-  Scores scores = normalized(contest.each([&](const NodeState& state) {
-    return std::ranges::count_if(state.node->taints, [&](const kube::Taint& taint) {
-      return taint.effect == kube::kPreferNoSchedule &&
-             !kube::tolerates(contest.shape.spec->tolerations, taint);
-    });
-  }));
+  Scores scores = relativeScores(contest, &Standing::softTaints);
   for (double& score : scores) score = kMaxScore - score;
   return scores;
 }
 
 Scores nodeAffinity(const Contest& contest) {
-  return normalized(contest.each([&](const NodeState& state) {
-    const kube::ObjectMeta& node = state.node->meta;
-    std::int64_t weight = 0;
-    for (const kube::PreferredTerm& preferred : contest.shape.spec->preferredAffinity) {
-      if (preferred.term.matches(node.name, node.labels)) weight += preferred.weight;
-    }
-    return weight;
-  }));
+  return relativeScores(contest, &Standing::preference);
 }
 
 Scorer nodeResourcesFitPlus(ResourceStrategies resources) {

@@ -31,6 +31,17 @@ Scorer nodeResourcesFit(FitArguments arguments);
 /// By how alike the used shares of `resources` would be.
 Scorer balancedAllocation(std::vector<std::string> resources);
 
+/// What the next two scorers go by. They are the only ones that scale a node's score by the
+/// others'.
+struct Standing {
+  std::int64_t softTaints = 0;
+  std::int64_t preference = 0;
+
+  std::strong_ordering operator<=>(const Standing&) const = default;
+};
+
+Standing standingOf(const kube::Node& node, const kube::PodSpec& spec);
+
 /// By the PreferNoSchedule taints that the pod does not tolerate.
 Scores taintToleration(const Contest& contest);
 

@@ -26,7 +26,11 @@ kube::NodePtr ifSharesCards(const kube::NodePtr& node) {
 }  // namespace
 
 GpuMeter::GpuMeter(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups)
-    : clock_(&clock), cluster_(&cluster), groups_(&groups) {
+    : clock_(&clock),
+      cluster_(&cluster),
+      groups_(&groups),
+      provisioned_{Level(clock.now())},
+      allocated_{Level(clock.now())} {
   kwok::watch<kube::Node>(cluster, Kind::kNode, lifetime_,
                           std::bind_front(&GpuMeter::onNode, this));
   kwok::watch<kube::ResourceSlice>(cluster, Kind::kResourceSlice, lifetime_,
@@ -42,6 +46,14 @@ double GpuMeter::provisionedHours(Time end) const {
 
 double GpuMeter::allocatedHours(Time end) const {
   return allocated_.level.hoursUntil(end) / kPartsPerCard;
+}
+
+Series GpuMeter::provisioned(Time end) const {
+  return provisioned_.level.seriesUntil(end, kPartsPerCard);
+}
+
+Series GpuMeter::allocated(Time end) const {
+  return allocated_.level.seriesUntil(end, kPartsPerCard);
 }
 
 void GpuMeter::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {

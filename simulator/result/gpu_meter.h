@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <unordered_map>
 
 #include "estimator/snapshot.h"
 #include "kube/devices/claim.h"
@@ -22,12 +23,14 @@ class GpuMeter {
 
   [[nodiscard]] double provisionedHours(Time end) const;
   [[nodiscard]] double allocatedHours(Time end) const;
+  [[nodiscard]] Series provisioned(Time end) const;
+  [[nodiscard]] Series allocated(Time end) const;
 
  private:
   /// A level, and the part of it that each object accounts for.
   struct Account {
     Level level;
-    std::map<kube::ObjectId, std::int64_t> parts;
+    std::unordered_map<kube::ObjectId, std::int64_t> parts;
   };
 
   void onNode(const kube::NodePtr& before, const kube::NodePtr& after);

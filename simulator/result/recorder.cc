@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "simulator/scenario/player.h"
+#include "kwok/kubelet/pod_runner.h"
+#include "simulator/scenario/scenario.h"
 
 namespace gpuscale::simulator {
 namespace {
@@ -10,8 +11,20 @@ namespace {
 using kube::Kind;
 using kube::PodPtr;
 
-bool isEvicted(const PodPtr& pod) {
-  return pod && kube::isTrue(pod->conditions, "DisruptionTarget");
+bool isToEnd(const PodPtr& pod) {
+  if (!pod || pod->phase != kube::Phase::kRunning) return false;
+  const std::string* runFor = pod->meta.annotations.find(kwok::kRunForAnnotation);
+  return runFor != nullptr && *runFor != "never";
+}
+
+std::vector<WaitBin> binsOf(std::span<const Duration> waits) {
+  using namespace std::chrono_literals;
+  std::vector<WaitBin> bins = {{1s},    {10s},   {30s}, {1min}, {2min}, {3min}, {5min},
+                               {10min}, {30min}, {1h},  {3h},   {12h},  {24h},  {Duration::max()}};
+  for (const Duration wait : waits)
+    ++std::ranges::lower_bound(bins, wait, {}, &WaitBin::upTo)->pods;
+  while (!bins.empty() && bins.back().pods == 0) bins.pop_back();
+  return bins;
 }
 
 Waits percentilesOf(std::vector<Duration> waits) {
@@ -25,13 +38,22 @@ Waits percentilesOf(std::vector<Duration> waits) {
 
 }  // namespace
 
-Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups)
+bool isEvicted(const PodPtr& pod) {
+  return pod && kube::isTrue(pod->conditions, "DisruptionTarget");
+}
+
+Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups,
+                   Scope scope)
     : clock_(&clock),
       cluster_(&cluster),
       groups_(&groups),
+      scope_(scope),
       start_(clock.now()),
       lastCompletion_(start_),
+      allNodes_(start_),
+      pending_(start_),
       gpus_(clock, cluster, groups) {
+  for (const provider::NodeGroup& group : groups.groups) nodes_.emplace(group.name, start_);
   kwok::watch<kube::Workload>(
       cluster, Kind::kReplicaSet, lifetime_,
       [this](const kube::WorkloadPtr& /*before*/, const kube::WorkloadPtr& after) {
@@ -45,19 +67,26 @@ Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::N
                               std::bind_front(&Recorder::onPodGroup, this));
 }
 
+bool Recorder::counts(const kube::Pod& pod) const {
+  return !pod.isDaemonSetPod() &&
+         (scope_ == Scope::kAllPods || pod.meta.labels.contains(kScenarioLabel));
+}
+
 void Recorder::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
   if (before && after) return;
   const kube::Node& node = after ? *after : *before;
   const std::int64_t sign = after ? 1 : -1;
-  allNodes_.change(sign, clock_->now());
   const std::optional<provider::InstanceId> id = provider::parseProviderId(node.providerId);
   const provider::NodeGroup* group = id ? groups_->find(id->group) : nullptr;
-  if (group != nullptr) nodes_[group->name].change(sign, clock_->now());
+  if (group == nullptr) return;
+  nodes_.at(group->name).change(sign, clock_->now());
+  allNodes_.change(sign, clock_->now());
 }
 
 void Recorder::onPod(const PodPtr& before, const PodPtr& after) {
   const kube::Pod& pod = after ? *after : *before;
-  if (pod.isDaemonSetPod()) return;
+  if (!counts(pod)) return;
+  podsToEnd_ += (isToEnd(after) ? 1 : 0) - (isToEnd(before) ? 1 : 0);
   if (pod.phase == kube::Phase::kSucceeded) lastCompletion_ = clock_->now();
   const bool isLostWithItsNode = !after && pod.phase == kube::Phase::kRunning &&
                                  !pod.meta.deleted &&
@@ -74,9 +103,7 @@ void Recorder::onPodGroup(const kube::PodGroupPtr& before, const kube::PodGroupP
   if (!expected) return;
   for (const kube::Key& key : expected.mapped()) {
     const auto waiting = waiting_.find(key);
-    if (waiting == waiting_.end() || waiting->second.isMade) continue;
-    tallies_[waiting->second.workload].waits.push_back(clock_->now() - waiting->second.since);
-    waiting_.erase(waiting);
+    if (waiting != waiting_.end() && !waiting->second.isMade) endWait(key, false);
   }
 }
 
@@ -89,9 +116,10 @@ void Recorder::expectPodsOf(const kube::PodGroup& group) {
   for (const kube::VolcanoJob::Task& task : job->tasks) {
     for (std::int64_t index = 0; index < task.replicas; ++index) {
       const PodPtr pod = job->makePod(task, index);
-      if (cluster_->cached(Kind::kPod, pod->key()) || waiting_.contains(pod->key())) continue;
-      const Waiting& waiting = waiting_[pod->key()] = {pod, workloadOf(*pod), clock_->now(), false};
-      ++tallies_[waiting.workload].pods.total;
+      if (!counts(*pod) || cluster_->cached(Kind::kPod, pod->key()) ||
+          waiting_.contains(pod->key()))
+        continue;
+      startWait(pod).isMade = false;
       expected_[group.key()].push_back(pod->key());
     }
   }
@@ -99,17 +127,33 @@ void Recorder::expectPodsOf(const kube::PodGroup& group) {
 
 void Recorder::countWait(const PodPtr& before, const PodPtr& after) {
   const bool waits = after && after->phase == kube::Phase::kPending;
-  if (waits && !before) {
-    const auto [entry, isNew] =
-        waiting_.try_emplace(after->key(), Waiting{after, workloadOf(*after), clock_->now()});
-    entry->second.isMade = true;
-    if (isNew) ++tallies_[entry->second.workload].pods.total;
+  // A real watch may first tell of a pod when it runs already.
+  const bool isNew = !before && (waits || scope_ == Scope::kOwnPods);
+  if (isNew) startWait(after).isMade = true;
+  if (waits) {
+    if (!isNew && scope_ == Scope::kOwnPods) startWait(after).pod = after;  // For its condition.
+  } else if (isNew || (before && before->phase == kube::Phase::kPending)) {
+    endWait((after ? after : before)->key(), after != nullptr);
   }
-  if (waits || !before || before->phase != kube::Phase::kPending) return;
-  const auto waiting = waiting_.extract(before->key());
+}
+
+/// Does nothing for a pod that waits already.
+Recorder::Waiting& Recorder::startWait(const PodPtr& pod) {
+  const auto [entry, isNew] = waiting_.try_emplace(pod->key());
+  if (!isNew) return entry->second;
+  entry->second = {pod, workloadOf(*pod), clock_->now()};
+  ++tallies_[entry->second.workload].pods.total;
+  pending_.change(1, clock_->now());
+  return entry->second;
+}
+
+void Recorder::endWait(const kube::Key& key, bool hasRun) {
+  const auto waiting = waiting_.extract(key);
+  if (!waiting) return;
   Tally& tally = tallies_[waiting.mapped().workload];
   tally.waits.push_back(clock_->now() - waiting.mapped().since);
-  if (after) ++tally.pods.scheduled;
+  if (hasRun) ++tally.pods.scheduled;
+  pending_.change(-1, clock_->now());
 }
 
 std::string Recorder::workloadOf(const kube::Pod& pod) const {
@@ -123,7 +167,11 @@ std::string Recorder::workloadOf(const kube::Pod& pod) const {
 Result Recorder::finish(Time end, const Explain& explain) const {
   Result result{.simulated = end - start_,
                 .gpuHoursProvisioned = gpus_.provisionedHours(end),
-                .gpuHoursAllocated = gpus_.allocatedHours(end)};
+                .gpuHoursAllocated = gpus_.allocatedHours(end),
+                .nodes = allNodes_.seriesUntil(end),
+                .pendingPods = pending_.seriesUntil(end),
+                .gpusProvisioned = gpus_.provisioned(end),
+                .gpusAllocated = gpus_.allocated(end)};
   addGroups(end, result);
   addWorkloads(end, result);
   addPending(explain, result);
@@ -134,13 +182,13 @@ void Recorder::addGroups(Time end, Result& result) const {
   double total = 0;
   bool isPriced = true;
   for (const provider::NodeGroup& group : groups_->groups) {
-    const auto found = nodes_.find(group.name);
-    const Level level = found == nodes_.end() ? Level() : found->second;
+    const Level& level = nodes_.at(group.name);
     GroupResult line{group.name, level.peak(), level.value(), level.hoursUntil(end)};
     if (group.pricePerHour) line.cost = line.nodeHours * *group.pricePerHour;
     total += line.cost.value_or(0);
     isPriced = isPriced && (line.cost || line.peak == 0);
-    result.groups.push_back(line);
+    line.nodes = level.seriesUntil(end);
+    result.groups.push_back(std::move(line));
   }
   if (isPriced) result.cost = total;
 }
@@ -158,13 +206,17 @@ void Recorder::addWorkloads(Time end, Result& result) const {
     all.scheduled += tally.pods.scheduled;
     all.evicted += tally.pods.evicted;
   }
+  result.waitBins = binsOf(allWaits);
   result.overall.waits = percentilesOf(std::move(allWaits));
 }
 
 void Recorder::addPending(const Explain& explain, Result& result) const {
   std::map<std::pair<const kube::PodSpec*, std::string_view>, estimator::Reasons> known;
   std::map<std::pair<std::string, estimator::Reasons>, std::int64_t> counts;
-  for (const auto& [key, waiting] : waiting_) {
+  std::map<kube::Key, const Waiting*> inOrder;
+  for (const auto& [key, waiting] : waiting_) inOrder.emplace(key, &waiting);
+  for (const auto& [key, entry] : inOrder) {
+    const Waiting& waiting = *entry;
     const auto [reasons, isNew] = known.try_emplace(
         {waiting.pod->spec.get(), waiting.pod->meta.annotations.get(kube::kGroupNameAnnotation)});
     if (isNew) reasons->second = explain(*waiting.pod);

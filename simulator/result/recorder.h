@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "kube/volcano.h"
@@ -13,18 +14,38 @@
 
 namespace gpuscale::simulator {
 
+/// On all that a live run makes, pods included.
+inline constexpr const char* kScenarioLabel = "gpuscale/scenario";
+
+/// True if the pod is being evicted or preempted.
+bool isEvicted(const kube::PodPtr& pod);
+
 /// Works a Result out from a cluster's watch events alone.
 class Recorder {
  public:
   using Explain = std::function<estimator::Reasons(const kube::Pod&)>;
 
+  enum class Scope : std::uint8_t {
+    kAllPods,  ///< But for those that are there at time zero, and do not wait.
+    kOwnPods,  ///< Those with the kScenarioLabel, on a cluster that others use too.
+  };
+
   /// Time zero is now. `groups` must outlive it.
-  Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups);
+  Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups,
+           Scope scope = Scope::kAllPods);
+
+  [[nodiscard]] bool counts(const kube::Pod& pod) const;
+
+  /// The key under which a result lists the pod.
+  [[nodiscard]] std::string workloadOf(const kube::Pod& pod) const;
+
+  /// How many of the pods that run have an end.
+  [[nodiscard]] std::int64_t podsToEnd() const { return podsToEnd_; }
 
   /// When a pod last ran to its end.
   [[nodiscard]] Time lastCompletion() const { return lastCompletion_; }
 
-  /// The most nodes that the cluster has had.
+  /// The most nodes that the groups have had.
   [[nodiscard]] std::int64_t peakNodes() const { return allNodes_.peak(); }
 
   /// The result of a run that ends at `end`, no earlier than the last event.
@@ -48,7 +69,8 @@ class Recorder {
   void onPodGroup(const kube::PodGroupPtr& before, const kube::PodGroupPtr& after);
   void expectPodsOf(const kube::PodGroup& group);
   void countWait(const kube::PodPtr& before, const kube::PodPtr& after);
-  [[nodiscard]] std::string workloadOf(const kube::Pod& pod) const;
+  Waiting& startWait(const kube::PodPtr& pod);
+  void endWait(const kube::Key& key, bool hasRun);
   void addGroups(Time end, Result& result) const;
   void addWorkloads(Time end, Result& result) const;
   void addPending(const Explain& explain, Result& result) const;
@@ -56,14 +78,17 @@ class Recorder {
   kwok::Clock* clock_;
   kwok::Cluster* cluster_;
   const provider::NodeGroups* groups_;
+  Scope scope_;
   Time start_;
   Time lastCompletion_;
   std::map<std::string, Level> nodes_;  // By group.
   Level allNodes_;
+  Level pending_;
+  std::int64_t podsToEnd_ = 0;
   GpuMeter gpus_;
   std::map<kube::ObjectId, kube::WorkloadPtr> replicaSets_;
   std::map<std::string, Tally> tallies_;
-  std::map<kube::Key, Waiting> waiting_;
+  std::unordered_map<kube::Key, Waiting> waiting_;
   std::map<kube::Key, std::vector<kube::Key>> expected_;  // The pods of held Jobs, by PodGroup.
   kwok::Lifetime lifetime_;
 };

@@ -7,7 +7,10 @@
 #include <vector>
 
 #include "autoscaler/loop/scale_down.h"
-#include "base/document/value.h"
+#include "simulator/result/headline.h"
+#include "simulator/result/level.h"
+#include "simulator/result/timeline.h"
+#include "simulator/verdict/outcome.h"
 
 namespace gpuscale::simulator {
 
@@ -43,6 +46,7 @@ struct GroupResult {
   std::int64_t final = 0;
   double nodeHours = 0;
   std::optional<double> cost;
+  Series nodes;
 };
 
 /// Pods that were still waiting at the end.
@@ -52,7 +56,23 @@ struct PendingResult {
   estimator::Reasons reasons;
 };
 
+/// How many waits were at most `upTo`, and longer than those of the bin before.
+struct WaitBin {
+  Duration upTo{};
+  std::int64_t pods = 0;
+};
+
+/// What happened to one pod.
+struct Story {
+  std::string pod;
+  std::string workload;
+  std::int64_t among = 1;  ///< The pods that the name fitted. This one waited longest.
+  std::vector<std::pair<Duration, std::string>> events;
+};
+
 struct Result {
+  std::string scenario;  ///< Its file.
+  bool isLive = false;
   estimator::Policy policy = estimator::Policy::kStock;
   Duration simulated{};
   std::optional<double> cost;  ///< Empty if a group that had nodes has no price.
@@ -63,9 +83,24 @@ struct Result {
   std::map<std::string, WorkloadResult> workloads;
   std::vector<PendingResult> pending;
   autoscaler::KeptNodes kept;  ///< The groups' nodes at the end, and why each is still there.
+  bool goesOn =
+      false;  ///< It ended before its last step, or while pods or nodes were still to end.
+
+  Series nodes;  ///< Of all groups.
+  Series pendingPods;
+  Series gpusProvisioned;
+  Series gpusAllocated;
+  std::vector<WaitBin> waitBins;
+  Timeline timeline;  ///< If it was asked for, as is the next.
+  std::optional<Story> story;
+
+  std::vector<Outcome> expectations;
+  std::optional<Headline> baseline;
 };
 
+/// The JSON that docs/scenarios.md describes. It has no series and no timeline.
 Value toValue(const Result& result);
-std::string toText(const Result& result);
+
+Headline headlineOf(const Result& result);
 
 }  // namespace gpuscale::simulator

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,14 +13,16 @@
 #include "kube/manifests.h"
 #include "kube/workload.h"
 #include "scheduler/profile.h"
+#include "simulator/scenario/timing.h"
 #include "simulator/scenario/trace.h"
+#include "simulator/verdict/expectation.h"
 
 /// Scenarios, played in virtual time against the same provider and loop that the daemon runs.
 namespace gpuscale::simulator {
 
 struct Apply {
   kube::Manifests objects;
-  std::optional<Duration> runFor;  ///< Ends the pods of Jobs, and bare pods.
+  std::optional<RunTime> runFor;  ///< Ends the pods of Jobs, and bare pods.
 };
 
 struct Scale {
@@ -30,40 +34,58 @@ struct Delete {
   std::vector<kube::ObjectId> targets;
 };
 
-struct Trace {
-  std::string name;
-  std::vector<Task> tasks;
-  bool evictable = false;
-};
-
 struct Step {
   std::string location;  ///< For messages.
-  Duration at{};
-  Duration every{};
-  std::int64_t times = 1;
+  Timing timing;         ///< A trace has only `at`.
   std::variant<Apply, Scale, Delete, Trace> action;
 };
 
 struct Scenario {
+  std::string name;  ///< Its file.
   provider::NodeGroups groups;
   std::uint64_t seed = 1;
   std::optional<Duration> duration;  ///< Empty: until nothing more can change.
+  bool isCutToBaseline = false;      ///< It has no duration of its own.
   autoscaler::Settings settings;
   scheduler::Profiles schedulers;
   kube::Manifests cluster;  ///< What exists before time zero.
   std::vector<Step> steps;
+  std::vector<Expectation> expectations;
+  kube::Originals originals;  ///< Of all manifests, if Overrides::isLive.
 };
 
-/// What the command line puts in place of a scenario's own values.
+/// What the command line, or a sweep, puts in place of a scenario's own values.
 struct Overrides {
   std::optional<estimator::Policy> policy;
   std::optional<std::uint64_t> seed;
   std::optional<std::string> autoscalerVersion;
   std::vector<std::string> autoscalerFlags;  ///< Applied after the scenario's.
+  std::optional<std::filesystem::path> nodeGroups;
+  std::map<std::string, std::filesystem::path> schedulers;  ///< By schedulerName.
+  bool isLive = false;  ///< It is to be played on a real cluster.
 };
 
-/// Reads a scenario and every file that it names. Throws InputError.
+/// Reads a scenario and every file that it names. Its `sweep` is left to readSweep(). Throws
+/// InputError.
 Scenario readScenario(const std::filesystem::path& path, const Overrides& overrides,
                       Warnings& warnings);
+
+/// The same for a scenario that has been parsed.
+Scenario decodeScenario(Document document, const Overrides& overrides, Warnings& warnings);
+
+/// On a pod: the key under which a result lists it, where its owners would not give that.
+inline constexpr const char* kWorkloadAnnotation = "gpuscale/workload";
+
+/// "default/job/train", or "default/vcjob/train" for a Volcano Job.
+std::string workloadKey(const kube::ObjectId& id);
+
+/// The keys that a result of the scenario can have under `workloads`.
+std::set<std::string> workloadKeysOf(const Scenario& scenario);
+
+/// When the last fault starts or ends.
+Duration lastFaultEdgeOf(const provider::NodeGroups& groups);
+
+/// True for the kinds of which each apply is a new run.
+bool isRunOnce(kube::Kind kind);
 
 }  // namespace gpuscale::simulator

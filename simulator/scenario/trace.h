@@ -20,6 +20,13 @@ struct Task {
   Duration runTime{};
   kube::PodSpecPtr spec;  ///< Shared between tasks that ask for the same.
   std::string gpuTypes;   ///< For kGpuTypesAnnotation. Empty if any will do.
+  std::size_t workload = 0;
+};
+
+struct Trace {
+  std::vector<Task> tasks;             ///< In the order of arrival.
+  std::vector<std::string> workloads;  ///< Their keys in a result, by Task::workload.
+  bool evictable = false;
 };
 
 /// The cluster that a trace's tasks are made into pods for.
@@ -33,10 +40,12 @@ struct TraceTarget {
 /// use.
 TraceTarget traceTargetFor(const provider::NodeGroups& groups, const Field& trace);
 
-/// Reads the pod list of Alibaba's cluster-trace-gpu-v2023 ("openb"), in the order of arrival. A
-/// task that asks for GPUs tolerates the nvidia.com/gpu taint, as the ExtendedResourceToleration
-/// plugin arranges. Throws InputError.
-std::vector<Task> readOpenbTrace(const std::filesystem::path& path, Warnings& warnings,
-                                 const TraceTarget& target = {});
+/// Reads the pod list of Alibaba's cluster-trace-gpu-v2023 ("openb"). Throws InputError.
+Trace readOpenbTrace(const std::filesystem::path& path, Warnings& warnings,
+                     const TraceTarget& target = {});
+
+/// Reads any table, by a step's `columns`. Its first task arrives at zero. Throws InputError.
+Trace readMappedTrace(const std::filesystem::path& path, const Field& columns, Warnings& warnings,
+                      const TraceTarget& target);
 
 }  // namespace gpuscale::simulator

@@ -24,7 +24,9 @@ class Loop : public testing::Test {
 
   void start(const std::vector<std::string>& flags = {}) {
     autoscaler::LoopOptions options{
-        .narrator = [this](const std::string& line) { story.push_back(line); }};
+        .narrator = [this](autoscaler::Topic /*topic*/, const std::string& line) {
+          story.push_back(line);
+        }};
     Warnings warnings;
     applyFlags(flags, options.settings, warnings);
     loop_.emplace(clock, cluster, provider_, options).start();

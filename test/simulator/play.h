@@ -41,9 +41,9 @@ class Play : public testing::Test {
   Value play(const std::string& groups, const std::string& steps, const std::string& more = "") {
     story.clear();
     return toValue(simulate(read(groups, steps, more), warnings,
-                            {[this](Duration time, const std::string& line) {
+                            {{[this](Duration time, const std::string& line) {
                               story.push_back(formatDuration(time) + ' ' + line);
-                            }}));
+                            }}}));
   }
 
   static std::string flags(const std::string& list) {

@@ -1,0 +1,64 @@
+#include "simulator/verdict/judge.h"
+
+#include <fmt/format.h>
+
+#include "base/document/reader.h"
+#include "base/text.h"
+#include "simulator/verdict/schema.h"
+
+namespace gpuscale::simulator {
+
+Baselines::Baselines(const std::filesystem::path& path, Warnings& warnings) {
+  const Document document = readDocumentFile(path, &warnings);
+  const Field root(document);
+  source_ = document.source;
+  if (!root.isMap() || (!root["simulatedSeconds"] && !root["runs"]))
+    throw InputError(source_ + ": expected a result, as `gpuscale simulate -o json` prints it");
+  const auto decode = [&](const Field& result) {
+    return Baseline{source_, Headline::decode(result), toCel(result)};
+  };
+  if (!root["runs"]) lone_ = decode(root);
+  for (const Field& run : root["runs"].items())
+    byRun_.emplace(run["name"].string(), decode(run["result"]));
+}
+
+const Baseline& Baselines::of(const std::string& run) const {
+  if (lone_) return *lone_;
+  if (const auto found = byRun_.find(run); found != byRun_.end()) return found->second;
+  throw InputError(run.empty() ? source_ + ": expected the result of one run, not of several"
+                               : fmt::format("{}: it has no run named {}", source_, quote(run)));
+}
+
+void Judging::prepare(Scenario& scenario, const std::string& run) const {
+  if (skipsBaseline) std::erase_if(scenario.expectations, std::mem_fn(&Expectation::readsBaseline));
+  if (!baselines) return;
+  const Baseline& baseline = baselines->of(run);
+  const Duration span = baseline.headline.simulated;
+  if (scenario.duration.value_or(span) != span) {
+    throw InputError(fmt::format(
+        "{}: duration: it is {}, and {} covers {}; only runs of the same span can be compared",
+        scenario.name, formatDuration(*scenario.duration), baseline.source, formatDuration(span)));
+  }
+  scenario.isCutToBaseline = !std::exchange(scenario.duration, span).has_value();
+}
+
+void Judging::judge(const Scenario& scenario, Result& result, Warnings& warnings,
+                    const std::string& run) const {
+  if (scenario.isCutToBaseline && result.goesOn) {
+    warnings.add(fmt::format(
+        "{} would go on after the baseline's {}, and that part is not counted; give it a duration "
+        "that covers both runs",
+        scenario.name, formatDuration(result.simulated)));
+  }
+  if (baselines) result.baseline = baselines->of(run).headline;
+  if (scenario.expectations.empty()) return;
+  const Document document{"the result", toValue(result)};
+  const cel::Value own = toCel(Field(document));
+  cel::Value::Fields variables;
+  for (const auto& [name, value] : own.asMap()) variables[name.asString()] = value;
+  if (baselines) variables["baseline"] = baselines->of(run).fields;
+  for (const Expectation& expectation : scenario.expectations)
+    result.expectations.push_back(expectation.judge(variables));
+}
+
+}  // namespace gpuscale::simulator
