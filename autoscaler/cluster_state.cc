@@ -38,6 +38,8 @@ void ClusterState::apply(const kube::ObjectPtr& before, const kube::ObjectPtr& a
     snapshot_.updateStorage(before, after);
   } else if (kube::isWorkload(object.kind)) {
     store(guardians_.controllers, kube::idOf(object), kube::as<kube::Workload>(after));
+    if (object.kind == Kind::kDaemonSet)
+      store(daemonSets_, object.key(), kube::as<kube::Workload>(after));
   }
 }
 
@@ -61,12 +63,9 @@ bool ClusterState::isExpendable(const kube::PodSpec& spec) const {
 
 std::vector<kube::PodPtr> ClusterState::daemonSetPodsFor(const kube::Node& node) const {
   std::vector<kube::PodPtr> pods;
-  const auto& controllers = guardians_.controllers;
-  for (auto at = controllers.lower_bound({Kind::kDaemonSet, {}});
-       at != controllers.end() && at->first.kind == Kind::kDaemonSet; ++at) {
-    const kube::Workload& daemonSet = *at->second;
-    if (estimator::admits(node, *daemonSet.pod.spec))
-      pods.push_back(daemonSet.makePodOn(node.meta.name));
+  for (const auto& [key, daemonSet] : daemonSets_) {
+    if (estimator::admits(node, *daemonSet->pod.spec))
+      pods.push_back(daemonSet->makePodOn(node.meta.name));
   }
   return pods;
 }

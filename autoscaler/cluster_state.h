@@ -62,6 +62,7 @@ class ClusterState {
   estimator::PendingPods unschedulable_;
   std::int64_t delayedPods_ = 0;
   utilization::Guardians guardians_;
+  std::map<kube::Key, kube::WorkloadPtr> daemonSets_;
   GangBook gangs_;
   PriorityMaps priorityMaps_;
 };

@@ -73,6 +73,7 @@ NodeId Snapshot::updateNode(const kube::NodePtr& before, const kube::NodePtr& af
 }
 
 void Snapshot::updatePod(const kube::PodPtr& before, const kube::PodPtr& after) {
+  if (renewResident(before, after)) return;
   // Added first, so that a shape which only this pod has is not dropped and made again.
   if (takesRoom(after)) {
     const NodeId id = findOrAdd(after->nodeName);
@@ -94,6 +95,22 @@ void Snapshot::updatePod(const kube::PodPtr& before, const kube::PodPtr& after) 
     }
     touch(id, before->nodeName);
   }
+}
+
+/// The commonest event, a change of status, leaves the node's room as it is. False for any other.
+bool Snapshot::renewResident(const kube::PodPtr& before, const kube::PodPtr& after) {
+  if (!takesRoom(before) || !takesRoom(after) || before->spec != after->spec ||
+      before->nodeName != after->nodeName || before->meta.deleted != after->meta.deleted ||
+      before->meta.labels != after->meta.labels ||
+      before->meta.annotations != after->meta.annotations) {
+    return false;
+  }
+  const NodeId id = findOrAdd(after->nodeName);
+  const auto resident = std::ranges::find(nodes_[id].residents, before, &Resident::pod);
+  if (resident == nodes_[id].residents.end()) return false;
+  resident->pod = after;
+  changed_.insert(id);
+  return true;
 }
 
 void Snapshot::updateDevices(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {

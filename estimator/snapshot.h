@@ -7,8 +7,9 @@
 #include <set>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "estimator/journal.h"
 #include "estimator/room.h"
@@ -152,6 +153,7 @@ class Snapshot {
     CardRoomPtr cards;
   };
 
+  bool renewResident(const kube::PodPtr& before, const kube::PodPtr& after);
   ShapePtr residentShapeOf(const kube::Pod& pod);
   void countResidents(NodeId id, std::int64_t sign);
   NodeId findOrAdd(const std::string& name);
@@ -163,7 +165,7 @@ class Snapshot {
 
   ShapeTable shapes_;
   std::vector<NodeState> nodes_;
-  std::unordered_map<std::string, NodeId> ids_;
+  absl::flat_hash_map<std::string, NodeId> ids_;
   std::set<NodeId> unused_;
   std::set<NodeId> changed_;
   Journal journal_;

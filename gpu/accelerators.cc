@@ -35,11 +35,15 @@ bool isKnownToAutoscaler(std::string_view resource) {
   return std::ranges::find(kAutoscalerGpus, resource) != kAutoscalerGpus.end();
 }
 
+std::optional<std::string_view> firstAutoscalerGpu(
+    const std::function<bool(std::string_view)>& isThere) {
+  const auto* const found = std::ranges::find_if(kAutoscalerGpus, std::cref(isThere));
+  return found == kAutoscalerGpus.end() ? std::nullopt : std::optional(*found);
+}
+
 std::optional<std::string_view> autoscalerGpuIn(const kube::ResourceList& resources) {
-  for (const std::string_view name : kAutoscalerGpus) {
-    if (!kube::quantityOf(resources, name).isZero()) return name;
-  }
-  return std::nullopt;
+  return firstAutoscalerGpu(
+      [&](std::string_view name) { return !kube::quantityOf(resources, name).isZero(); });
 }
 
 bool isAccelerator(std::string_view name, std::span<const std::string> extra) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,10 @@ namespace gpuscale::gpu {
 
 /// True for the five resources that cluster-autoscaler takes for GPUs.
 bool isKnownToAutoscaler(std::string_view resource);
+
+/// The first of those five for which `isThere`.
+std::optional<std::string_view> firstAutoscalerGpu(
+    const std::function<bool(std::string_view)>& isThere);
 
 /// The first of those five of which `resources` holds any.
 std::optional<std::string_view> autoscalerGpuIn(const kube::ResourceList& resources);

@@ -3,13 +3,21 @@
 namespace gpuscale::kube {
 
 StringMap::StringMap(Entries entries) {
-  if (!entries.empty()) top_ = std::make_shared<const Layer>(Layer{std::move(entries), nullptr});
+  if (entries.empty()) return;
+  Layer layer;
+  layer.entries.reserve(entries.size());
+  while (!entries.empty()) {
+    auto entry = entries.extract(entries.begin());
+    layer.entries.emplace_back(std::move(entry.key()), std::move(entry.mapped()));
+  }
+  top_ = std::make_shared<const Layer>(std::move(layer));
 }
 
 const std::string* StringMap::find(std::string_view key) const {
   for (const Layer* layer = top_.get(); layer != nullptr; layer = layer->below.get()) {
-    const auto found = layer->entries.find(key);
-    if (found != layer->entries.end()) return &found->second;
+    for (const auto& [name, value] : layer->entries) {
+      if (name == key) return &value;
+    }
   }
   return nullptr;
 }
@@ -29,7 +37,7 @@ StringMap::Entries StringMap::entries() const {
 
 void StringMap::set(std::string key, std::string value) {
   Layer layer{.below = top_};
-  layer.entries.emplace(std::move(key), std::move(value));
+  layer.entries.emplace_back(std::move(key), std::move(value));
   top_ = std::make_shared<const Layer>(std::move(layer));
 }
 

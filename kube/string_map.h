@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpuscale::kube {
 
@@ -40,7 +41,8 @@ class StringMap {
 
  private:
   struct Layer {
-    Entries entries;
+    // Searched in a row, which for the few entries of an object beats a tree.
+    std::vector<std::pair<std::string, std::string>> entries;
     std::shared_ptr<const Layer> below;
   };
 

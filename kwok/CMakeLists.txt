@@ -35,4 +35,5 @@ gpuscale_library(kwok
     slice_publisher.cc
     vgpu_handshake.cc
   USES gpu
-  PRIVATE absl::strings Boost::headers CURL::libcurl prometheus-cpp::core Threads::Threads)
+  PUBLIC absl::flat_hash_map absl::flat_hash_set absl::node_hash_map
+  PRIVATE absl::btree absl::strings Boost::headers CURL::libcurl prometheus-cpp::core Threads::Threads)

@@ -2,8 +2,9 @@
 
 #include <set>
 #include <span>
-#include <unordered_map>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "estimator/snapshot.h"
 
@@ -46,7 +47,7 @@ class Departures {
   estimator::Snapshot* snapshot_;
   std::set<estimator::NodeId> nodes_;
   /// For each of them, the nodes that its pods were ever promised.
-  std::unordered_map<estimator::NodeId, std::vector<estimator::NodeId>> hosts_;
+  absl::flat_hash_map<estimator::NodeId, std::vector<estimator::NodeId>> hosts_;
   std::vector<std::vector<Move>> arrivals_;  // By the node that they go to.
   estimator::Sieves sieves_;
 };

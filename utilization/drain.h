@@ -5,6 +5,8 @@
 #include <set>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "estimator/snapshot.h"
 #include "kube/disruption_budget.h"
 #include "kube/workload.h"
@@ -24,7 +26,7 @@ struct DrainOptions {
 
 /// The objects that have a say in whether a pod may be evicted.
 struct Guardians {
-  std::map<kube::ObjectId, kube::WorkloadPtr> controllers;
+  absl::flat_hash_map<kube::ObjectId, kube::WorkloadPtr> controllers;
   std::map<kube::Key, kube::BudgetPtr> budgets;
   /// Kinds that a dump lacks altogether. Controllers of these kinds are assumed to exist.
   std::set<kube::Kind> unlisted;

@@ -6,8 +6,9 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "utilization/removal.h"
 #include "utilization/rests.h"
@@ -114,7 +115,7 @@ class Planner {
   estimator::Snapshot* snapshot_;
   const Guardians* guardians_;
   PlannerOptions options_;
-  std::unordered_map<estimator::NodeId, Candidate> candidates_;
+  absl::flat_hash_map<estimator::NodeId, Candidate> candidates_;
   std::map<std::string, Group> groups_;
   std::set<estimator::NodeId> toExamine_;
   std::set<estimator::NodeId> toExamineNext_;  // Their verdicts hold for one loop only.

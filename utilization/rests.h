@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <set>
-#include <unordered_map>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "estimator/journal.h"
 #include "utilization/blocker.h"
@@ -53,7 +54,7 @@ class Rests {
 
   Duration interval_;
   Duration timeout_;
-  std::unordered_map<estimator::NodeId, Rest> rests_;
+  absl::flat_hash_map<estimator::NodeId, Rest> rests_;
   std::set<std::pair<Time, estimator::NodeId>> due_;
   std::uint64_t version_ = 0;
   std::uint64_t versionAtLastLoop_ = 0;

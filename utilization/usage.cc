@@ -38,7 +38,9 @@ Usage stockUsage(const NodeState& state, const estimator::Snapshot& snapshot,
                  const UsageOptions& options) {
   const kube::Node& node = *state.node;
   const std::vector<Figure> figures = figuresOf(state, snapshot.resources(), options);
-  const auto gpu = gpu::autoscalerGpuIn(node.allocatable);
+  const auto gpu = gpu::firstAutoscalerGpu([&](std::string_view name) {
+    return std::ranges::count(figures, name, &Figure::resource) > 0;
+  });
   if (gpu || node.meta.labels.contains(options.gpuLabel)) {
     // A labelled node whose GPUs have not appeared reads as idle.
     const std::string name(gpu.value_or(kube::kNvidiaGpu));
@@ -139,6 +141,7 @@ std::vector<Figure> figuresOf(const NodeState& node, const estimator::ResourceTa
     }
   }
   std::vector<Figure> figures;
+  figures.reserve(node.allocatable.size());
   for (estimator::ResourceId id = 0; id < node.allocatable.size(); ++id) {
     if (id == estimator::kPodsId || node.allocatable[id] == 0) continue;
     // The ignored pods may have taken it all.

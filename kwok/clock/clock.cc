@@ -2,30 +2,43 @@
 
 #include <algorithm>
 
+#include <absl/container/btree_map.h>
+
 namespace gpuscale::kwok {
+
+struct Clock::Timers : absl::btree_map<TimerId, Task> {};
+
+Clock::Clock() : timers_(std::make_unique<Timers>()) {}
+Clock::~Clock() = default;
 
 Clock::TimerId Clock::schedule(Time time, Turn turn, Task task) {
   const TimerId id{std::max(time, now()), turn, sequence_++};
-  const auto entry = timers_.emplace(id, std::move(task)).first;
-  if (entry == timers_.begin()) earliestTimerChanged();
+  const auto entry = timers_->emplace(id, std::move(task)).first;
+  if (entry == timers_->begin()) earliestTimerChanged();
   return id;
 }
 
+void Clock::cancel(const TimerId& id) {
+  timers_->erase(id);
+}
+
 std::optional<Time> Clock::nextTimer() const {
-  if (timers_.empty()) return std::nullopt;
-  return timers_.begin()->first.time;
+  if (timers_->empty()) return std::nullopt;
+  return timers_->begin()->first.time;
 }
 
 void Clock::runNextTimer() {
-  timers_.extract(timers_.begin()).mapped()();
+  const Task task = std::move(timers_->begin()->second);
+  timers_->erase(timers_->begin());
+  task();
 }
 
 void Timer::runBy(Time time) {
   if (id_ && id_->time <= time) return;
   cancel();
-  // The task is copied, as it may destroy this Timer.
-  id_ = clock_->schedule(time, turn_, [this, task = task_] {
+  id_ = clock_->schedule(time, turn_, [this] {
     id_.reset();
+    const Task task = task_;  // It may destroy this Timer.
     task();
   });
 }

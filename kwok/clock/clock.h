@@ -3,7 +3,6 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -33,10 +32,10 @@ class Clock {
     std::strong_ordering operator<=>(const TimerId&) const = default;
   };
 
-  Clock() = default;
+  Clock();
   Clock(const Clock&) = delete;
   Clock& operator=(const Clock&) = delete;
-  virtual ~Clock() = default;
+  virtual ~Clock();
 
   [[nodiscard]] virtual Time now() const = 0;
 
@@ -45,7 +44,7 @@ class Clock {
 
   /// Runs `task` at `time`, or as soon as it can if that has passed.
   TimerId schedule(Time time, Turn turn, Task task);
-  void cancel(const TimerId& id) { timers_.erase(id); }
+  void cancel(const TimerId& id);
 
  protected:
   [[nodiscard]] std::optional<Time> nextTimer() const;
@@ -55,7 +54,9 @@ class Clock {
   virtual void earliestTimerChanged() {}
 
  private:
-  std::map<TimerId, Task> timers_;
+  struct Timers;
+
+  std::unique_ptr<Timers> timers_;
   std::uint64_t sequence_ = 0;
 };
 

@@ -18,6 +18,12 @@ Status failure(Code code, Kind kind, const kube::Key& key, std::string_view prob
   return {code, fmt::format("{} {} {}", kube::infoOf(kind).name, key.toString(), problem)};
 }
 
+template <typename Signature>
+bool is(const std::function<Signature>& callback, Signature* function) {
+  const auto* const target = callback.template target<Signature*>();
+  return target != nullptr && *target == function;
+}
+
 }  // namespace
 
 void MemoryCluster::watch(Kind kind, Watcher watcher) {
@@ -31,11 +37,15 @@ void MemoryCluster::whenSynced(Done done) {
   answer(std::move(done), {});
 }
 
-ObjectPtr MemoryCluster::cached(Kind kind, const kube::Key& key) const {
+ObjectPtr MemoryCluster::lookUp(Kind kind, const auto& name) const {
   const auto shelf = shelves_.find(kind);
   if (shelf == shelves_.end()) return nullptr;
-  const auto found = shelf->second.objects.find(key);
-  return found == shelf->second.objects.end() ? nullptr : found->second;
+  const auto found = shelf->second.objects.find(name);
+  return found == shelf->second.objects.end() ? nullptr : found->object;
+}
+
+ObjectPtr MemoryCluster::cached(Kind kind, const kube::Key& key) const {
+  return lookUp(kind, key);
 }
 
 void MemoryCluster::version(VersionReply reply) {
@@ -53,12 +63,12 @@ void MemoryCluster::list(Kind kind, ListReply reply) {
 }
 
 void MemoryCluster::create(std::shared_ptr<kube::Object> object, Reply reply) {
-  if (cached(object->kind, object->key())) {
+  if (lookUp(object->kind, object->meta)) {
     answer(std::move(reply),
            failure(Code::kAlreadyExists, object->kind, object->key(), "already exists"), nullptr);
     return;
   }
-  object->meta.uid = fmt::format("uid-{}", version_ + 1);
+  object->meta.uid = "uid-" + std::to_string(version_ + 1);
   object->meta.created = clock_->now();
   object->meta.deleted.reset();
   commit(nullptr, object);
@@ -132,14 +142,14 @@ void MemoryCluster::evict(const kube::Pod& pod, Done done) {
 
 std::vector<ObjectPtr> MemoryCluster::all(Kind kind) {
   std::vector<ObjectPtr> objects;
-  for (const auto& [key, object] : shelves_[kind].objects) objects.push_back(object);
+  for (const Slot& slot : shelves_[kind].objects) objects.push_back(slot.object);
   std::ranges::sort(objects, {},
                     [](const ObjectPtr& one) { return std::tie(one->meta.ns, one->meta.name); });
   return objects;
 }
 
 Status MemoryCluster::find(const kube::Object& object, ObjectPtr& current) const {
-  current = cached(object.kind, object.key());
+  current = lookUp(object.kind, object.meta);
   if (!current) return failure(Code::kNotFound, object.kind, object.key(), "does not exist");
   if (!object.meta.uid.empty() && object.meta.uid != current->meta.uid) {
     return failure(Code::kConflict, object.kind, object.key(), "is another object by now");
@@ -150,8 +160,8 @@ Status MemoryCluster::find(const kube::Object& object, ObjectPtr& current) const
 Status MemoryCluster::spendBudget(const kube::Pod& pod) {
   if (pod.phase != kube::Phase::kRunning || pod.meta.deleted) return {};
   kube::BudgetPtr covering;
-  for (const auto& [key, object] : shelves_[Kind::kPodDisruptionBudget].objects) {
-    const auto budget = kube::as<kube::PodDisruptionBudget>(object);
+  for (const Slot& slot : shelves_[Kind::kPodDisruptionBudget].objects) {
+    const auto budget = kube::as<kube::PodDisruptionBudget>(slot.object);
     if (!budget->covers(pod)) continue;
     if (covering) return failure(Code::kUnavailable, Kind::kPod, pod.key(), "has several budgets");
     covering = budget;
@@ -183,9 +193,9 @@ void MemoryCluster::commit(const ObjectPtr& before, const std::shared_ptr<kube::
   Shelf& shelf = shelves_[object.kind];
   if (after) {
     after->meta.resourceVersion = std::to_string(++version_);
-    shelf.objects[object.key()] = after;
+    shelf.objects.insert(Slot{after}).first->object = after;
   } else {
-    shelf.objects.erase(object.key());
+    shelf.objects.erase(object.meta);
   }
   lastChange_ = clock_->now();
   // A watcher that comes later learns of this write from its first listing.
@@ -196,10 +206,12 @@ void MemoryCluster::commit(const ObjectPtr& before, const std::shared_ptr<kube::
 }
 
 void MemoryCluster::answer(Done done, Status status) {
+  if (is(done, ignoreStatus)) return;
   clock_->post([done = std::move(done), status = std::move(status)] { done(status); });
 }
 
 void MemoryCluster::answer(Reply reply, Status status, ObjectPtr object) {
+  if (is(reply, ignoreReply)) return;
   clock_->post([reply = std::move(reply), status = std::move(status), object = std::move(object)] {
     reply(status, object);
   });

@@ -2,7 +2,8 @@
 
 #include <deque>
 #include <map>
-#include <unordered_map>
+
+#include <absl/container/flat_hash_set.h>
 
 #include "kwok/cluster/cluster.h"
 
@@ -33,12 +34,33 @@ class MemoryCluster final : public Cluster {
   [[nodiscard]] Time lastChange() const { return lastChange_; }
 
  private:
+  struct Slot {
+    mutable kube::ObjectPtr object;  // Each version has the same key.
+  };
+
+  /// Hashes and compares objects by their keys, with no copy of those.
+  struct ByKey {
+    using is_transparent = void;
+
+    static const kube::Key& nameOf(const kube::Key& key) { return key; }
+    static const kube::ObjectMeta& nameOf(const kube::ObjectMeta& meta) { return meta; }
+    static const kube::ObjectMeta& nameOf(const Slot& slot) { return slot.object->meta; }
+
+    std::size_t operator()(const auto& one) const {
+      return absl::HashOf(nameOf(one).ns, nameOf(one).name);
+    }
+    bool operator()(const auto& a, const auto& b) const {
+      return nameOf(a).name == nameOf(b).name && nameOf(a).ns == nameOf(b).ns;
+    }
+  };
+
   struct Shelf {
-    std::unordered_map<kube::Key, kube::ObjectPtr> objects;
+    absl::flat_hash_set<Slot, ByKey, ByKey> objects;
     std::deque<Watcher> watchers;  // A deque, as a watcher may add another.
   };
 
   [[nodiscard]] std::vector<kube::ObjectPtr> all(kube::Kind kind);
+  [[nodiscard]] kube::ObjectPtr lookUp(kube::Kind kind, const auto& name) const;
   Status find(const kube::Object& object, kube::ObjectPtr& current) const;
   Status spendBudget(const kube::Pod& pod);
   void terminate(const kube::ObjectPtr& current, Grace grace);

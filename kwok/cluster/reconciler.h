@@ -4,7 +4,8 @@
 #include <deque>
 #include <functional>
 #include <string>
-#include <unordered_map>
+
+#include <absl/container/node_hash_map.h>
 
 #include "base/log.h"
 #include "kwok/cluster/cluster.h"
@@ -33,13 +34,7 @@ class Reconciler {
         maxRunning_(maxRunning) {}
 
   /// Has the step run for `key` soon. This replaces a time given to markAt.
-  void mark(const Key& key) {
-    Entry& entry = entryOf(key);
-    entry.timer.cancel();
-    if (std::exchange(entry.marked, true) || entry.running) return;
-    queue_.push_back(key);
-    pumpSoon();
-  }
+  void mark(const Key& key) { markEntry(entryOf(key)); }
 
   /// Has the step run for `key` by `time`.
   void markAt(const Key& key, Time time) {
@@ -50,10 +45,13 @@ class Reconciler {
   static constexpr Duration kFirstRetry = std::chrono::milliseconds(100);
   static constexpr Duration kSlowestRetry = std::chrono::seconds(10);
 
+  /// It stays for as long as it is marked, running or waited for.
   struct Entry {
-    Entry(Reconciler& owner, const Key& key)
-        : timer(*owner.clock_, [&owner, key] { owner.mark(key); }) {}
+    Entry(Reconciler& owner, Key itsKey)
+        : key(std::move(itsKey)),
+          timer(*owner.clock_, [&owner, this] { owner.markEntry(*this); }) {}
 
+    Key key;
     Timer timer;
     Duration retryAfter = kFirstRetry;
     bool marked = false;
@@ -62,6 +60,13 @@ class Reconciler {
 
   Entry& entryOf(const Key& key) { return entries_.try_emplace(key, *this, key).first->second; }
 
+  void markEntry(Entry& entry) {
+    entry.timer.cancel();
+    if (std::exchange(entry.marked, true) || entry.running) return;
+    queue_.push_back(&entry);
+    pumpSoon();
+  }
+
   void pumpSoon() {
     if (queue_.empty() || std::exchange(pumping_, true)) return;
     clock_->post(lifetime_.guard([this] { pump(); }));
@@ -69,32 +74,32 @@ class Reconciler {
 
   void pump() {
     while (running_ < maxRunning_ && !queue_.empty()) {
-      const Key key = std::move(queue_.front());
+      Entry& entry = *queue_.front();
       queue_.pop_front();
-      Entry& entry = entryOf(key);
       entry.marked = false;
       entry.running = true;
       ++running_;
-      step_(key, lifetime_.guard([this, key](const Status& status) { finish(key, status); }));
+      // The key is copied, as the step may finish and so end the entry before it returns.
+      step_(Key(entry.key),
+            lifetime_.guard([this, &entry](const Status& status) { finish(entry, status); }));
     }
     pumping_ = false;
   }
 
-  void finish(const Key& key, const Status& status) {
-    Entry& entry = entryOf(key);
+  void finish(Entry& entry, const Status& status) {
     entry.running = false;
     --running_;
     if (status.ok()) {
       entry.retryAfter = kFirstRetry;
     } else {
       report(status);
-      markAt(key, clock_->now() + entry.retryAfter);
+      markAt(entry.key, clock_->now() + entry.retryAfter);
       entry.retryAfter = std::min(2 * entry.retryAfter, kSlowestRetry);
     }
     if (entry.marked) {
-      queue_.push_back(key);
+      queue_.push_back(&entry);
     } else if (!entry.timer.isSet()) {
-      entries_.erase(key);
+      entries_.erase(entries_.find(entry.key));
     }
     pumpSoon();
   }
@@ -112,8 +117,8 @@ class Reconciler {
   std::string activity_;
   Step step_;
   int maxRunning_;
-  std::unordered_map<Key, Entry> entries_;
-  std::deque<Key> queue_;
+  absl::node_hash_map<Key, Entry> entries_;
+  std::deque<Entry*> queue_;
   int running_ = 0;
   bool pumping_ = false;
   Time quietUntil_;

@@ -52,6 +52,7 @@ void PodRunner::onNode(const kube::NodePtr& before, const kube::NodePtr& after) 
   if (serves(before) == serves(after)) return;
   const auto residents = podsByNode_.find((after ? after : before)->meta.name);
   if (residents == podsByNode_.end()) return;
+  std::ranges::sort(residents->second);
   for (const kube::Key& key : residents->second) {
     if (!after) orphans_.insert(key);
     pods_.mark(key);
@@ -62,11 +63,13 @@ void PodRunner::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
   const kube::Pod& pod = after ? *after : *before;
   if (!pod.isBound()) return;
   if (after) {
-    if (!before || !before->isBound()) podsByNode_[pod.nodeName].insert(pod.key());
+    if (!before || !before->isBound()) podsByNode_[pod.nodeName].push_back(pod.key());
   } else {
     orphans_.erase(pod.key());
-    podsByNode_[pod.nodeName].erase(pod.key());
-    if (podsByNode_[pod.nodeName].empty()) podsByNode_.erase(pod.nodeName);
+    std::vector<kube::Key>& residents = podsByNode_[pod.nodeName];
+    std::erase(residents, pod.key());
+    if (residents.empty()) podsByNode_.erase(pod.nodeName);
+    if (pod.isFinished()) return;  // No timer is left to end.
   }
   pods_.mark(pod.key());
 }

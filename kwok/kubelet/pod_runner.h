@@ -3,7 +3,9 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <unordered_map>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "kube/node.h"
 #include "kwok/cluster/reconciler.h"
@@ -36,7 +38,7 @@ class PodRunner {
   Clock* clock_;
   Cluster* cluster_;
   PodRunnerOptions options_;
-  std::unordered_map<std::string, std::set<kube::Key>> podsByNode_;
+  absl::flat_hash_map<std::string, std::vector<kube::Key>> podsByNode_;
   std::set<kube::Key> orphans_;  // Pods whose node was served, and is gone.
   Reconciler<kube::Key> pods_;
   Lifetime lifetime_;

@@ -83,17 +83,20 @@ void WorkloadController::onPod(const PodPtr& before, const PodPtr& after) {
   const std::optional<ObjectId> id = kube::controllerIdOf(pod);
   if (!id || id->kind == Kind::kDaemonSet) return;
   Owned& owned = owned_[*id];
+  const bool staysActive = after && after->isActive();
   if (before && before->isActive()) {
-    owned.active.erase(pod.meta.name);
+    if (!staysActive) owned.active.erase(pod.meta.name);
     owned.ready -= before->isReady() ? 1 : 0;
     owned.succeeded += after && after->phase == kube::Phase::kSucceeded ? 1 : 0;
   }
-  if (after && after->isActive()) {
+  if (staysActive) {
     owned.active[pod.meta.name] = after;
     owned.ready += after->isReady() ? 1 : 0;
   } else {
     owned.outdated.erase(pod.meta.name);
   }
+  if (id->kind == Kind::kJob && staysActive && before && before->isActive())
+    return;  // It counts only those.
   batch_.add(*id);
   if (id->kind == Kind::kReplicaSet) batch_.add(kube::topOwnerOf(pod, workloadsOf(*cluster_)));
 }

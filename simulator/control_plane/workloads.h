@@ -5,6 +5,8 @@
 #include <set>
 #include <string>
 
+#include <absl/container/node_hash_map.h>
+
 #include "kube/workload.h"
 #include "kwok/cluster/memory_cluster.h"
 #include "simulator/control_plane/batch.h"
@@ -48,7 +50,7 @@ class WorkloadController {
   std::string generateName(const kube::Object& owner, kube::Kind kind);
 
   kwok::MemoryCluster* cluster_;
-  std::map<kube::ObjectId, Owned> owned_;
+  absl::node_hash_map<kube::ObjectId, Owned> owned_;
   std::int64_t namesGenerated_ = 0;
   Batch<kube::ObjectId> batch_;
   kwok::Lifetime lifetime_;

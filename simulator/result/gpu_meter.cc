@@ -98,7 +98,7 @@ void GpuMeter::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
   }
   const auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", after->nodeName}));
   if (!node) return;
-  kube::ResourceList requests = after->spec->totalRequests();
+  kube::ResourceList requests = extendedRequestsOf(after->spec);
   if (shared_.find(after->nodeName)) {
     shared_.updatePod(nullptr, sharers_[after->key()] = after);
     recountShared(after->nodeName);
@@ -143,6 +143,18 @@ double GpuMeter::cardsHeldBy(const kube::AllocatedDevice& device) const {
     return share * gpu::cardShareOf(device.pool.driver, *found);
   }
   return 0;
+}
+
+const kube::ResourceList& GpuMeter::extendedRequestsOf(const kube::PodSpecPtr& spec) {
+  constexpr std::size_t kMostSpecs = 4096;
+  if (extendedRequests_.size() > kMostSpecs) extendedRequests_.clear();
+  const auto [entry, isNew] = extendedRequests_.try_emplace(spec);
+  if (isNew) {
+    entry->second = spec->totalRequests();
+    std::erase_if(entry->second,
+                  [](const auto& one) { return !kube::isExtendedResource(one.first); });
+  }
+  return entry->second;
 }
 
 void GpuMeter::recountShared(const std::string& nodeName) {

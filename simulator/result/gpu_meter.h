@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <unordered_map>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "estimator/snapshot.h"
 #include "kube/devices/claim.h"
@@ -30,7 +31,7 @@ class GpuMeter {
   /// A level, and the part of it that each object accounts for.
   struct Account {
     Level level;
-    std::unordered_map<kube::ObjectId, std::int64_t> parts;
+    absl::flat_hash_map<kube::ObjectId, std::int64_t> parts;
   };
 
   void onNode(const kube::NodePtr& before, const kube::NodePtr& after);
@@ -39,6 +40,7 @@ class GpuMeter {
   void onClaim(const kube::ClaimPtr& before, const kube::ClaimPtr& after);
   [[nodiscard]] const provider::NodeGroup* groupOf(const kube::Node& node) const;
   [[nodiscard]] double cardsHeldBy(const kube::AllocatedDevice& device) const;
+  const kube::ResourceList& extendedRequestsOf(const kube::PodSpecPtr& spec);
   void recountShared(const std::string& nodeName);
   /// Makes `cards` the part that `id` accounts for.
   void account(const kube::ObjectId& id, double cards, Account& into);
@@ -50,6 +52,7 @@ class GpuMeter {
   // The nodes whose cards Volcano shares out, and their pods. These are counted card by card.
   estimator::Snapshot shared_;
   std::map<kube::Key, kube::PodPtr> sharers_;
+  absl::flat_hash_map<kube::PodSpecPtr, kube::ResourceList> extendedRequests_;  // Of recent specs.
   Account provisioned_;
   Account allocated_;
   kwok::Lifetime lifetime_;

@@ -4,8 +4,9 @@
 #include <functional>
 #include <map>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "kube/volcano.h"
 #include "kwok/cluster/cluster.h"
@@ -88,7 +89,7 @@ class Recorder {
   GpuMeter gpus_;
   std::map<kube::ObjectId, kube::WorkloadPtr> replicaSets_;
   std::map<std::string, Tally> tallies_;
-  std::unordered_map<kube::Key, Waiting> waiting_;
+  absl::flat_hash_map<kube::Key, Waiting> waiting_;
   std::map<kube::Key, std::vector<kube::Key>> expected_;  // The pods of held Jobs, by PodGroup.
   kwok::Lifetime lifetime_;
 };
