@@ -8,6 +8,7 @@
 
 #include "autoscaler/offline/question.h"
 #include "base/document/reader.h"
+#include "base/heap.h"
 #include "bench/workloads.h"
 #include "estimator/appraisal.h"
 #include "provider/groups/reader.h"
@@ -55,16 +56,38 @@ void pack(benchmark::State& state, const std::function<Workload()>& make, Policy
   state.SetLabel(label);
 }
 
-void replay(benchmark::State& state, const char* tracePath) {
+/// `pods` tasks of the trace's sizes, which arrive over 30 days and run for up to 6.
+simulator::Trace monthOf(const simulator::Trace& real, std::int64_t pods) {
+  constexpr Duration kMonth = std::chrono::days(30);
+  Random random(1);
+  simulator::Trace month{.workloads = real.workloads};
+  for (std::int64_t i = 0; i < pods; ++i) {
+    simulator::Task& task =
+        month.tasks.emplace_back(real.tasks.at(random.below(real.tasks.size())));
+    task.name = fmt::format("task-{}", i);
+    task.arrival = kMonth / pods * i;
+    task.runTime = std::chrono::seconds(random.below(std::size_t{6} * 86'400));
+  }
+  return month;
+}
+
+/// The trace itself if `pods` is 0.
+void replay(benchmark::State& state, const char* tracePath, std::int64_t pods, bool evictable) {
   Warnings warnings;
-  const simulator::Scenario scenario{
+  simulator::Trace tasks = simulator::readOpenbTrace(tracePath, warnings);
+  simulator::Scenario scenario{
       .groups = groupsOf("- {name: g, maxSize: 100000, resources: {cpu: 96, memory: 384Gi}, "
-                         "gpu: {model: V100, count: 8}, boot: {delay: 90s, gpuDelay: 30s}}"),
-      .steps = {{.action = simulator::readOpenbTrace(tracePath, warnings)}}};
+                         "gpu: {model: V100, count: 8}, boot: {delay: 90s, gpuDelay: 30s}}")};
+  if (pods > 0) {
+    tasks = monthOf(tasks, pods);
+    scenario.duration = std::chrono::days(30);
+  }
+  tasks.evictable = evictable;
+  scenario.steps.push_back({.action = std::move(tasks)});
   simulator::Result result;
   while (state.KeepRunning()) result = simulate(scenario, warnings);
-  state.SetLabel(fmt::format("{} pods ran in {}", result.overall.pods.scheduled,
-                             formatDuration(result.simulated)));
+  state.SetLabel(fmt::format("{} pods ran in {}, on up to {} nodes", result.overall.pods.scheduled,
+                             formatDuration(result.simulated), result.groups.at(0).peak));
 }
 
 void add(const std::string& name, const std::function<Workload()>& make) {
@@ -104,13 +127,21 @@ void registerAll(const char* tracePath) {
     return;
   }
   add("trace", [=] { return trace(tracePath); });
-  benchmark::RegisterBenchmark("simulate/trace", replay, tracePath);
+  benchmark::RegisterBenchmark("simulate/trace", replay, tracePath, 0, false);
+  for (const bool evictable : {false, true}) {
+    for (const std::int64_t pods : {100'000, 1'000'000}) {
+      const std::string name =
+          fmt::format("simulate/month/{}/{}", evictable ? "jobs" : "pods", pods);
+      benchmark::RegisterBenchmark(name.c_str(), replay, tracePath, pods, evictable);
+    }
+  }
 }
 
 }  // namespace
 }  // namespace gpuscale::bench
 
 int main(int argc, char** argv) {
+  gpuscale::preferHugePages();
   benchmark::Initialize(&argc, argv);
   benchmark::SetDefaultTimeUnit(benchmark::kMillisecond);
   try {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/document/reader.h"
+#include "base/heap.h"
 #include "base/text.h"
 #include "cli/progress.h"
 #include "cli/report_options.h"
@@ -150,6 +151,7 @@ Exit runOne(const SimulateArguments& given, const Document& document,
 
 Exit run(const SimulateArguments& given) {
   checkUsage(given);
+  preferHugePages();
   ProgressBar bar;
   Warnings warnings([&bar, onward = std::make_shared<Warnings>(warningsToStandardError())](
                         const std::string& message) {

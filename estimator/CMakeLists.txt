@@ -50,5 +50,5 @@ gpuscale_library(estimator
     trim.cc
     waves.cc
   USES cel gpu
-  PUBLIC absl::flat_hash_map absl::inlined_vector
+  PUBLIC absl::flat_hash_map absl::flat_hash_set absl::inlined_vector
   PRIVATE PkgConfig::CLP)

@@ -26,6 +26,8 @@ class Journal {
   };
 
   void note(NodeId id, bool isRoomOnly = true) {
+    if (hasUnread_ && entries_.back().node == id && isRoomOnly) return;
+    hasUnread_ = true;
     places_ = std::max(places_, id + 1);
     // A reader that is further behind than there are nodes does better to start anew.
     if (entries_.size() > 4 * (places_ + 256)) {
@@ -39,6 +41,7 @@ class Journal {
   /// The entries from `position` on, which it moves to the end. Empty if some of them are no longer
   /// kept, as for a position of 0: anything may then have changed.
   std::optional<std::span<const Entry>> read(Position& position) const {
+    hasUnread_ = false;
     const Position from = std::exchange(position, start_ + entries_.size());
     if (from < start_) return std::nullopt;
     return std::span(entries_).subspan(from - start_);
@@ -46,6 +49,7 @@ class Journal {
 
  private:
   std::vector<Entry> entries_;
+  mutable bool hasUnread_ = false;  // No reader has seen the last entry.
   Position start_ = 1;
   std::size_t places_ = 0;
 };

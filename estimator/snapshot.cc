@@ -47,6 +47,7 @@ void recountCards(NodeState& state) {
 
 void NodeState::add(Resident resident) {
   account(*this, *resident.shape, resident.count);
+  resident.isTerminating = resident.pod && resident.pod->meta.deleted;
   residents.push_back(std::move(resident));
 }
 
@@ -81,7 +82,8 @@ void Snapshot::updatePod(const kube::PodPtr& before, const kube::PodPtr& after) 
     nodes_[id].add({after, shape});
     census_.count(*after, shape->ties, id, 1);
     if (shape->cards) recountCards(nodes_[id]);
-    touch(id, after->nodeName);
+    (after->meta.deleted ? changed_ : filled_).insert(id);
+    journal_.note(id);
   }
   if (takesRoom(before)) {
     const NodeId id = findOrAdd(before->nodeName);
@@ -109,7 +111,7 @@ bool Snapshot::renewResident(const kube::PodPtr& before, const kube::PodPtr& aft
   const auto resident = std::ranges::find(nodes_[id].residents, before, &Resident::pod);
   if (resident == nodes_[id].residents.end()) return false;
   resident->pod = after;
-  changed_.insert(id);
+  filled_.insert(id);
   return true;
 }
 
@@ -120,6 +122,13 @@ void Snapshot::updateDevices(const kube::ObjectPtr& before, const kube::ObjectPt
     nodes_[*id].room.setDevices(devices_->roomOf(name, nodes_[*id].allocatable));
     touch(*id, name);
   }
+}
+
+Snapshot::Changes Snapshot::takeChanged() {
+  Changes changes{{filled_.begin(), filled_.end()}, {changed_.begin(), changed_.end()}};
+  filled_.clear();
+  changed_.clear();
+  return changes;
 }
 
 std::vector<NodeId> Snapshot::changedByWhatIfs() const {
@@ -213,7 +222,7 @@ bool Snapshot::lacksDevices(const kube::Pod& pod) {
 NodeState Snapshot::emptyState(kube::NodePtr node, std::span<const kube::SlicePtr> slices) {
   const Amounts allocatable = shapes_.resources().amountsOf(node->allocatable);
   Room room(allocatable, devices_->emptyRoom(slices, allocatable), CardRoom::of(*node));
-  return {.node = std::move(node), .allocatable = allocatable, .room = std::move(room)};
+  return {.node = std::move(node), .room = std::move(room), .allocatable = allocatable};
 }
 
 NodeId Snapshot::addNode(NodeState state) {

@@ -29,16 +29,18 @@ struct Resident {
   std::int64_t count = 1;
   bool imagined = false;
   Grants grants;  ///< The devices that the what-if gave them.
+  bool isTerminating =
+      false;  ///< As the pod is. NodeState::add sets it, to spare readers the look.
 };
 
 struct NodeState {
   kube::NodePtr node;  ///< Null in an unused place, and where pods name a node that is not there.
-  Amounts allocatable;
-  Room room;
-  Amounts scored;  ///< The sums of the residents' scoredCpu and scoredMemory.
-  std::vector<Resident> residents;
   bool imagined = false;  ///< Added by a what-if.
   bool hidden = false;    ///< Taken out by a what-if.
+  Room room;
+  Amounts allocatable;
+  Amounts scored;  ///< The sums of the residents' scoredCpu and scoredMemory.
+  std::vector<Resident> residents;
 
   [[nodiscard]] bool isPresent() const { return node != nullptr && !hidden; }
 
@@ -90,8 +92,14 @@ class Snapshot {
     volumes_.update(before, after);
   }
 
+  /// In order, each once.
+  struct Changes {
+    std::vector<NodeId> filled;  ///< Pods have come to these, or changed in place.
+    std::vector<NodeId> others;  ///< Anything else has happened to these. Some may be in both.
+  };
+
   /// The nodes that events have touched since the last call.
-  std::set<NodeId> takeChanged() { return std::exchange(changed_, {}); }
+  Changes takeChanged();
 
   /// The nodes that the open Forks have changed. One may come more than once.
   [[nodiscard]] std::vector<NodeId> changedByWhatIfs() const;
@@ -167,6 +175,7 @@ class Snapshot {
   std::vector<NodeState> nodes_;
   absl::flat_hash_map<std::string, NodeId> ids_;
   std::set<NodeId> unused_;
+  std::set<NodeId> filled_;
   std::set<NodeId> changed_;
   Journal journal_;
   Sieves sieves_;

@@ -11,3 +11,6 @@ steps:
   - {at: 3h, scale: deployment/infer, replicas: 40}
   - {at: 5h, scale: deployment/infer, replicas: 8}
   - {at: 8h, delete: infer.yaml}
+expect:
+  - pods.unscheduled == 0
+  - workloads["default/job/train"].waitSeconds.p95 <= 180

@@ -101,8 +101,9 @@ std::vector<Decision> Scheduler::schedule() {
 }
 
 Scheduler::Queue Scheduler::lineUp() {
-  const std::set<NodeId> changed = context_.snapshot.takeChanged();
-  const std::set<std::uint64_t> wereStuck = std::exchange(stuckShapes_, {});
+  const estimator::Snapshot::Changes changed = context_.snapshot.takeChanged();
+  const auto wereStuck = std::exchange(stuckShapes_, {});
+  stuckShapes_.reserve(wereStuck.size());
   const auto hasChance = [&](const auto& entry) {
     return hasNewChance(*entry.second.shape, changed);
   };
@@ -133,14 +134,18 @@ Scheduler::Queue Scheduler::lineUp() {
   return queue;
 }
 
-bool Scheduler::hasNewChance(const estimator::Shape& shape, const std::set<NodeId>& changed) const {
+bool Scheduler::hasNewChance(const estimator::Shape& shape,
+                             const estimator::Snapshot::Changes& changed) const {
   // What happens on one node can let such pods onto any other.
-  if (shape.sharesClaims || (!shape.ties.rules.empty() && !changed.empty())) return true;
+  const bool isAnyChanged = !changed.filled.empty() || !changed.others.empty();
+  if (shape.sharesClaims || (!shape.ties.rules.empty() && isAnyChanged)) return true;
   const bool preempts = preemption_.isAllowed(shape);
-  return std::ranges::any_of(changed, [&](NodeId id) {
+  const auto hasChanceOn = [&](NodeId id) {
     return estimator::capacityOf(context_.snapshot[id], bySums(shape), 1) > 0 ||
            (preempts && preemption_.mightHelp(shape, id));
-  });
+  };
+  return std::ranges::any_of(changed.others, hasChanceOn) ||
+         std::ranges::any_of(changed.filled, hasChanceOn);
 }
 
 std::optional<Scheduler::Turn> Scheduler::placeInOrder(Queue& queue,

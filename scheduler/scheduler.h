@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "scheduler/decision.h"
 #include "scheduler/gangs.h"
 #include "scheduler/preemption.h"
@@ -66,7 +68,7 @@ class Scheduler {
   /// Leaves out what was stuck, unless a change gives it a chance.
   Queue lineUp();
   [[nodiscard]] bool hasNewChance(const estimator::Shape& shape,
-                                  const std::set<estimator::NodeId>& changed) const;
+                                  const estimator::Snapshot::Changes& changed) const;
 
   /// Stops at the first turn that preemption might help, and returns it.
   std::optional<Turn> placeInOrder(Queue& queue, std::vector<Decision>& decisions);
@@ -82,7 +84,7 @@ class Scheduler {
   estimator::PendingPods waiting_;           // Those of no gang.
   estimator::PendingPods::Pods unreported_;  // The waiting pods that are not marked unschedulable.
   estimator::PendingPods::Pods unequipped_;  // Pods that came bound, and may lack devices.
-  std::set<std::uint64_t> stuckShapes_;      // Those that fitted nowhere at the last call.
+  absl::flat_hash_set<std::uint64_t> stuckShapes_;  // Those that fitted nowhere at the last call.
 };
 
 }  // namespace gpuscale::scheduler

@@ -3,11 +3,13 @@ include(GoogleTest)
 
 add_library(gpuscale_test_support STATIC
   support/autoscalers.cc
+  support/browser.cc
   support/control_plane.cc
   support/daemon.cc
   support/devices.cc
   support/estimates.cc
   support/inputs.cc
+  support/live_run.cc
   support/manifests.cc
   support/random_devices.cc
   support/volcano.cc)
@@ -43,7 +45,7 @@ gpuscale_test(estimator
 gpuscale_test(utilization devices_test.cc drain_test.cc planner_test.cc)
 gpuscale_test(scheduler
   config_test.cc constraints_test.cc fragmentation_test.cc gangs_test.cc preemption_test.cc
-  scheduler_test.cc scoring_test.cc stage.cc)
+  ranking_test.cc scheduler_test.cc scoring_test.cc stage.cc)
 gpuscale_test(kwok
   api_test.cc clock_test.cc contract_test.cc kubelet_test.cc leadership_test.cc operator_test.cc
   topology_test.cc vgpu_handshake_test.cc)
@@ -53,17 +55,27 @@ gpuscale_test(autoscaler
   best_test.cc constraints_test.cc puzzle.cc puzzle_judge.cc puzzle_test.cc
   choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
 gpuscale_test(simulator
-  best_test.cc choice_test.cc devices_test.cc faults_test.cc scaling_test.cc scenario_test.cc
+  arrivals_test.cc best_test.cc choice_test.cc course_test.cc devices_test.cc faults_test.cc
+  mapped_trace_test.cc parity_test.cc scaling_test.cc scenario_test.cc
   schedulers_test.cc volcano_jobs_test.cc volumes_test.cc workloads_test.cc)
 gpuscale_test(daemon
   expander_test.cc faults_test.cc listener_test.cc metrics_test.cc monitoring_test.cc reload_test.cc
   tls_test.cc)
-gpuscale_test(cli commands_test.cc)
+gpuscale_test(cli
+  ci_examples_test.cc commands_test.cc expectations_test.cc report_test.cc studies_test.cc)
+gpuscale_test(cases provider_test.cc simulation_test.cc)
 gpuscale_test(e2e
   allocator_test.cc autoscaling_test.cc choice_test.cc devices_test.cc faults_test.cc nodes_test.cc
-  operator_test.cc protobuf_test.cc resilience_test.cc soak_test.cc volcano_test.cc)
+  operator_test.cc protobuf_test.cc resilience_test.cc scenario_test.cc soak_test.cc volcano_test.cc)
 
 target_link_libraries(daemon_test
   PRIVATE gpuscale::daemon gpuscale::proto_expander gpuscale::proto_externalgrpc)
+target_link_libraries(cases_test PRIVATE gpuscale::proto_externalgrpc)
+target_link_libraries(cli_test PRIVATE pugixml::pugixml)
 target_link_libraries(e2e_test PRIVATE gpuscale::proto_externalgrpc)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)
+
+add_executable(gpuscale_parity parity/parity.cc)
+target_link_libraries(gpuscale_parity PRIVATE gpuscale_test_support)
+add_dependencies(gpuscale_parity gpuscale)
+gpuscale_warnings(gpuscale_parity)

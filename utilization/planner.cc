@@ -37,7 +37,8 @@ void Planner::update(const GroupOf& groupOf, Time now) {
 
 void Planner::takeInChanges(Time now) {
   for (const NodeId id : std::exchange(toExamineNext_, {})) doubt(id);
-  for (const NodeId id : snapshot_->takeChanged()) {
+  const estimator::Snapshot::Changes changes = snapshot_->takeChanged();
+  for (const NodeId id : changes.others) {
     const kube::NodePtr& node = (*snapshot_)[id].node;
     const auto known = candidates_.find(id);
     if (known != candidates_.end() && (!node || known->second.uid != node->meta.uid)) forget(id);
@@ -45,10 +46,14 @@ void Planner::takeInChanges(Time now) {
     doubt(id);
     if (!departures_.keepsPromises(id)) doubtMovesTo(id);
   }
-  for (const NodeId id : snapshot_->changedByWhatIfs()) {
-    if (candidates_.contains(id)) doubt(id);
-    if (!departures_.keepsPromises(id)) doubtMovesTo(id);
+  // More pods make no candidate of a node that was none.
+  for (const std::vector<NodeId>& fuller : {changes.filled, snapshot_->changedByWhatIfs()}) {
+    for (const NodeId id : fuller) {
+      if (candidates_.contains(id)) doubt(id);
+      if (!departures_.keepsPromises(id)) doubtMovesTo(id);
+    }
   }
+  for (const NodeId id : changes.filled) rests_.noteChange(id, now);
   const std::uint64_t census = snapshot_->census().version();
   if (std::exchange(censusVersion_, census) != census) doubtsDepartures_ = true;
   if (!std::exchange(doubtsDepartures_, false)) return;

@@ -57,7 +57,7 @@ bool isEmpty(const NodeState& node) {
 
 bool isInFlux(const NodeState& node) {
   return std::ranges::any_of(node.residents, [](const Resident& resident) {
-    return resident.imagined || resident.pod->meta.deleted;
+    return resident.imagined || resident.isTerminating;
   });
 }
 

@@ -134,7 +134,7 @@ std::vector<Figure> figuresOf(const NodeState& node, const estimator::ResourceTa
     const kube::Pod& pod = *resident.pod;
     const bool ignored = (options.ignoreDaemonSets && pod.isDaemonSetPod()) ||
                          (options.ignoreMirrorPods && pod.isMirror());
-    if (!ignored && isLongTerminating(pod, options.now)) continue;
+    if (!ignored && resident.isTerminating && isLongTerminating(pod, options.now)) continue;
     for (const estimator::Request& request : resident.shape->requests) {
       (ignored ? available : requested)
           .add(request.resource, request.amount, ignored ? -resident.count : resident.count);

@@ -18,8 +18,10 @@ struct Context {
   provider::Provider* provider;
   Settings settings;
   Narrator narrator;  ///< May be empty.
+  Warnings warnings;
   ClusterState state;
   Pacer pacer;
+  Time lastTurnedDown;  ///< When a pod last became unschedulable.
 
   void narrate(Topic topic, const std::string& line) const {
     if (narrator) narrator(topic, line);

@@ -24,6 +24,9 @@ Time countsFrom(const kube::Pod& pod, Duration delay) {
 Demand oldEnough(Context& context, const estimator::PendingPods::Batch& batch, std::int64_t served,
                  Time now) {
   Demand rest{batch.shape, std::ssize(batch.pods) - served};
+  if (rest.count > 0) rest.sample = *std::next(batch.pods.begin(), served);
+  if (context.settings.scaleUp.newPodDelay == Duration::zero() && !context.state.hasDelayedPods())
+    return rest;
   auto pod = batch.pods.rbegin();
   for (std::int64_t left = rest.count; left > 0; --left, ++pod) {
     if (const Time from = countsFrom(**pod, context.settings.scaleUp.newPodDelay); from > now) {
@@ -31,15 +34,21 @@ Demand oldEnough(Context& context, const estimator::PendingPods::Batch& batch, s
       --rest.count;
     } else if (context.state.hasDelayedPods()) {
       rest.sample = *pod;
-    } else {  // Then all older ones count too.
-      rest.sample = *std::next(batch.pods.begin(), served);
-      break;
+    } else {
+      break;  // All older ones count too.
     }
   }
   return rest;
 }
 
-Time endOfBatchingWait(const std::vector<Demand>& demands) {
+/// `best` waits only while more pods keep coming.
+Time endOfBestsWait(const std::vector<Demand>& demands, Time lastTurnedDown) {
+  Time end = demands.empty() ? Time::min() : lastTurnedDown + 1s;
+  for (const Demand& demand : demands) end = std::min(end, demand.sample->meta.created + 10s);
+  return end;
+}
+
+Time endOfStocksWait(const std::vector<Demand>& demands) {
   std::optional<Time> oldest;
   std::optional<Time> oldestGpu;
   for (const Demand& demand : demands) {
@@ -76,7 +85,12 @@ UnmetDemand findUnmetDemand(Context& context, const std::vector<estimator::Resid
     if (rest.count > 0) unmet.demands.push_back(std::move(rest));
   }
   for (Demand& demand : unmet.demands) demand.obstacle = snapshot.obstacleTo(*demand.shape);
-  if (settings.waitsForMorePods) unmet.actFrom = endOfBatchingWait(unmet.demands);
+  if (!settings.waitsForMorePods) return unmet;
+  const bool isStock = context.settings.policy() == estimator::Policy::kStock;
+  unmet.actFrom = isStock ? endOfStocksWait(unmet.demands)
+                          : endOfBestsWait(unmet.demands, context.lastTurnedDown);
+  if (unmet.actFrom > now && isStock) context.pacer.runFrom(unmet.actFrom);
+  if (unmet.actFrom > now && !isStock) context.pacer.runAt(unmet.actFrom);
   return unmet;
 }
 

@@ -12,7 +12,7 @@ namespace gpuscale::autoscaler {
 struct UnmetDemand {
   std::vector<estimator::Demand> demands;
 
-  /// Until then they are all so new that cluster-autoscaler waits for more to come.
+  /// Until then they are all so new that it waits for more to come. A loop is asked for then.
   Time actFrom = Time::min();
 };
 

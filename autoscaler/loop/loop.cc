@@ -13,12 +13,13 @@ Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provi
                &provider,
                options.settings,
                std::move(options.narrator),
+               Warnings(std::move(options.warn)),
                ClusterState(options.settings.expendablePriorityCutoff),
                Pacer(clock, options.settings.planner.scanInterval, [this] { runOnce(); })},
       runsWhenIdle_(options.runsWhenIdle),
       readiness_(context_),
       provisioning_(context_, readiness_),
-      scaleUp_(context_, provisioning_, Random(options.seed, "expander"), std::move(options.warn)),
+      scaleUp_(context_, provisioning_, Random(options.seed, "expander")),
       scaleDown_(context_) {
   // The kinds that cluster-autoscaler reads. Deployments are not among them.
   std::vector<Kind> kinds = {
@@ -53,6 +54,7 @@ void Loop::onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after) 
     return object && kind == Kind::kPod && kube::as<kube::Pod>(object)->isUnschedulable();
   };
   if (isUnschedulable(after) && !isUnschedulable(before)) {
+    context_.lastTurnedDown = context_.clock->now();
     context_.runAgain();
   } else {
     context_.pacer.runAtNextTick();

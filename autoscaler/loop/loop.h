@@ -16,7 +16,7 @@ struct LoopOptions {
   /// on a real cluster it also retries the writes that failed.
   bool runsWhenIdle = false;
 
-  Warnings::Sink warn;  ///< Hears once of each fault in the priority expander's ConfigMap.
+  Warnings::Sink warn;  ///< Hears once of each trap, such as a bad priority ConfigMap.
 };
 
 /// An autoscaler over a Provider, with cluster-autoscaler's order of work, timers and defaults. It

@@ -28,8 +28,8 @@ void Pacer::runFrom(Time time) {
   timer_.runBy(*lastRun_ + divideUp(wait.count(), interval_.count()) * interval_);
 }
 
-void Pacer::runAtOnce() {
-  if (lastRun_) timer_.runBy(clock_->now());
+void Pacer::runAt(Time time) {
+  if (lastRun_) timer_.runBy(time);
 }
 
 }  // namespace gpuscale::autoscaler

@@ -18,8 +18,9 @@ class Pacer {
   /// Asks for the first tick that is not before `time`.
   void runFrom(Time time);
 
-  /// Asks for a run now, between ticks. The ticks then count from there.
-  void runAtOnce();
+  /// Asks for a run between ticks. The ticks then count from there.
+  void runAt(Time time);
+  void runAtOnce() { runAt(clock_->now()); }
 
  private:
   kwok::Clock* clock_;

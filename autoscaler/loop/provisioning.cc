@@ -114,6 +114,13 @@ void Provisioning::cleanUp(Pool& pool, const Group& group, Time now) {
   lost.resize(std::clamp<std::int64_t>(spare, 0, std::ssize(lost)));
   if (!lost.empty() && !isStock())
     backoffs_.fail(spec.name, counted(std::ssize(lost), "node") + " did not start in time");
+  if (!lost.empty() && backoffs_.explain(spec.name, now).empty()) {
+    context_->warnings.add("no backoff",
+                           spec.name +
+                               ": its instances never registered; cluster-autoscaler does not back "
+                               "the group off for that, "
+                               "and asks it again at once, ahead of groups that could deliver");
+  }
   doomed.insert(doomed.end(), lost.begin(), lost.end());
   if (doomed.empty()) return;
   if (isZeroOrMax(spec)) {

@@ -26,7 +26,6 @@ Time ScaleUp::run(const std::vector<estimator::Resident>& displaced, std::int64_
   bool hasGrown = false;
   if (unmet.actFrom > now) {
     dealt->commit();
-    context_->pacer.runFrom(unmet.actFrom);
     return unmet.actFrom;
   }
   if (plans && isPlanWorthMaking(unmet.demands, clusterSize, now)) {
@@ -82,7 +81,7 @@ bool ScaleUp::growByPlan(estimator::Errand errand, std::vector<Demand>& unmet,
   std::int64_t allowed = std::exchange(open.limits.nodesPerScaleUp, estimator::kNoLimit);
   errand.offers = std::move(open.offers);
   errand.limits = std::move(open.limits);
-  warnOfUnpriced(errand, warnings_);
+  warnOfUnpriced(errand, context_->warnings);
   const estimator::Plan plan = planWarily(errand);
 
   std::vector<std::int64_t> pods(errand.offers.size());
@@ -127,8 +126,8 @@ estimator::Plan ScaleUp::planWarily(estimator::Errand& errand) {
     offer.unavailable = "it has failed these pods before";
     suspects.emplace(*failure, &offer);
   }
-  const auto options =
-      stockOptionsOf(context_->settings, context_->provider->groups(), context_->state, warnings_);
+  const auto options = stockOptionsOf(context_->settings, context_->provider->groups(),
+                                      context_->state, context_->warnings);
   const auto plan = [&] {
     return makePlan(context_->state.snapshot(), errand, estimator::Policy::kBest, random_, options);
   };
@@ -150,7 +149,8 @@ bool ScaleUp::growLikeAutoscaler(std::span<const Demand> demands, std::int64_t c
   const auto [offers, limits] = market(clusterSize, now);
   const estimator::Decision decision = estimator::decideScaleUp(
       context_->state.snapshot(), demands, offers, limits,
-      stockOptionsOf(settings, context_->provider->groups(), context_->state, warnings_), random_);
+      stockOptionsOf(settings, context_->provider->groups(), context_->state, context_->warnings),
+      random_);
   vetoed_ = decision.purchases.empty() ? decision.outbid : estimator::Reasons();
   for (std::size_t i = 0; i < decision.purchases.size(); ++i) {
     std::int64_t pods = 0;

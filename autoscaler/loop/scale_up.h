@@ -13,11 +13,8 @@ namespace gpuscale::autoscaler {
 /// The loop's buying half: one decision in a loop.
 class ScaleUp {
  public:
-  ScaleUp(Context& context, Provisioning& provisioning, Random random, Warnings::Sink warn)
-      : context_(&context),
-        provisioning_(&provisioning),
-        random_(random),
-        warnings_(std::move(warn)) {}
+  ScaleUp(Context& context, Provisioning& provisioning, Random random)
+      : context_(&context), provisioning_(&provisioning), random_(random) {}
 
   /// Buys for the unschedulable pods, and for `displaced` ones. Those that need no new node are
   /// left in the forked snapshot. `clusterSize` counts the nodes that are on their way too.
@@ -54,7 +51,6 @@ class ScaleUp {
   Context* context_;
   Provisioning* provisioning_;
   Random random_;
-  Warnings warnings_;
   estimator::Reasons vetoed_;  // By the expanders, if the last decision bought nothing.
   std::optional<Time> lastTime_;
   std::int64_t count_ = 0;

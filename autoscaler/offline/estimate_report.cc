@@ -33,6 +33,16 @@ std::string describeStranded(const Estimate& estimate) {
                      amountOf(kube::kMemory) / (1U << 30U));
 }
 
+/// True if the search of `best` stopped with its plan still above the lower bound.
+bool isCutShort(const Estimate& estimate) {
+  constexpr double kRounding = 1e-3;
+  if (estimate.policy != estimator::Policy::kBest) return false;
+  const std::optional<double>& price = estimate.bill.pricePerHour;
+  const std::optional<double>& least = estimate.lowerBound.pricePerHour;
+  return price && least ? *price > *least + kRounding
+                        : estimate.bill.totalNodes > estimate.lowerBound.nodes;
+}
+
 std::string describeStock(const Estimate& estimate) {
   if (!estimate.ofStock || estimate.ofStock->totalNodes + estimate.bill.totalNodes == 0) return "";
   const Estimate::Bill& bill = *estimate.ofStock;
@@ -84,6 +94,7 @@ Value toValue(const Estimate& estimate) {
   addBill(estimate.bill, estimate.pods, out);
   out.add("lowerBound", Value::map({{"nodes", estimate.lowerBound.nodes},
                                     {"pricePerHour", estimate.lowerBound.pricePerHour}}));
+  out.add("searchCutShort", isCutShort(estimate));
   Value resources = Value::map();
   for (const auto& [name, amount] : estimate.stranded.resources) resources.add(name, amount);
   out.add("stranded", Value::map({{"gpus", estimate.stranded.gpus}, {"resources", resources}}));
@@ -113,6 +124,8 @@ std::string toText(const Estimate& estimate) {
       "Policy {} places {} of {} and buys {}.\n", nameOf(estimate.policy), estimate.bill.placedPods,
       counted(estimate.pods, "pod"), counted(estimate.bill.totalNodes, "node"));
   text += describePurchases(estimate) + describeStranded(estimate) + describeStock(estimate);
+  if (isCutShort(estimate))
+    text += "The search stopped above the lower bound, so a better plan may exist.\n";
   if (!estimate.bill.purchases.empty() && !estimate.passedOver.empty()) {
     text += "\nPassed over:\n" + toText(estimate.passedOver, "  ");
   }

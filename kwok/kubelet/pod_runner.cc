@@ -69,17 +69,16 @@ void PodRunner::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
     std::vector<kube::Key>& residents = podsByNode_[pod.nodeName];
     std::erase(residents, pod.key());
     if (residents.empty()) podsByNode_.erase(pod.nodeName);
-    if (pod.isFinished()) return;  // No timer is left to end.
   }
-  pods_.mark(pod.key());
+  const bool isAtRest = pod.isFinished() && (!after || !pod.meta.deleted);
+  if (!isAtRest) pods_.mark(pod.key());
 }
 
 void PodRunner::step(const kube::Key& key, const Done& done) {
   const Done settled = [done](const Status& status) { done(status.ignoringNotFound()); };
   const auto pod = kube::as<kube::Pod>(cluster_->cached(Kind::kPod, key));
   const bool isOrphan = orphans_.contains(key);
-  if (!pod || (!isOrphan &&
-               !serves(kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", pod->nodeName}))))) {
+  if (!pod || (!isOrphan && !serves(*pod))) {
     done({});
     return;
   }
@@ -110,6 +109,12 @@ void PodRunner::step(const kube::Key& key, const Done& done) {
 
 bool PodRunner::serves(const kube::NodePtr& node) const {
   return node && (options_.onAllNodes || hasBuiltinKubelet(*node));
+}
+
+bool PodRunner::serves(const kube::Pod& pod) const {
+  // Had its node gone since it started, it would be an orphan.
+  if (options_.onAllNodes && pod.phase == kube::Phase::kRunning) return true;
+  return serves(kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", pod.nodeName})));
 }
 
 std::optional<Duration> PodRunner::runTimeOf(const kube::Pod& pod) const {

@@ -33,6 +33,7 @@ class PodRunner {
   void onPod(const kube::PodPtr& before, const kube::PodPtr& after);
   void step(const kube::Key& key, const Done& done);
   [[nodiscard]] bool serves(const kube::NodePtr& node) const;
+  [[nodiscard]] bool serves(const kube::Pod& pod) const;
   [[nodiscard]] std::optional<Duration> runTimeOf(const kube::Pod& pod) const;
 
   Clock* clock_;

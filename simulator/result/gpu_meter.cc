@@ -96,9 +96,10 @@ void GpuMeter::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
     }
     return account(kube::idOf(*before), 0, allocated_);
   }
+  kube::ResourceList requests = extendedRequestsOf(after->spec);
+  if (requests.empty()) return;
   const auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", after->nodeName}));
   if (!node) return;
-  kube::ResourceList requests = extendedRequestsOf(after->spec);
   if (shared_.find(after->nodeName)) {
     shared_.updatePod(nullptr, sharers_[after->key()] = after);
     recountShared(after->nodeName);

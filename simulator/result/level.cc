@@ -10,7 +10,7 @@ constexpr std::int64_t kMostSamples = 1024;
 }  // namespace
 
 Duration sampleStepFor(Duration span) {
-  Duration step = std::chrono::seconds(1);
+  Duration step = Duration(std::chrono::seconds(15)) / 16;  // It doubles to round numbers.
   while (span > kMostSamples * step) step *= 2;
   return step;
 }

@@ -1,17 +1,10 @@
-#include "base/document/reader.h"
-#include "test/support/daemon.h"
-#include "test/support/inputs.h"
-#include "test/support/manifests.h"
+#include "test/cli/workspace.h"
 
 namespace gpuscale::test {
 namespace {
 
 std::string example(const std::string& name) {
   return sourceFile("examples/" + name);
-}
-
-Value outputOf(const Finished& run) {
-  return readDocument(run.output, {.source = "output"}).root;
 }
 
 TEST(Simulate, TheExampleGivesTheSameBytesTwiceAndNoWarning) {

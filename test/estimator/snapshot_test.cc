@@ -25,8 +25,8 @@ TEST(Snapshot, FollowsEventsInAnyOrder) {
   finished->phase = kube::Phase::kSucceeded;
   snapshot.updatePod(running, finished);
   EXPECT_EQ(snapshot[id].room.free(kCpuId), 8000);
-  EXPECT_THAT(snapshot.takeChanged(), ElementsAre(id));
-  EXPECT_THAT(snapshot.takeChanged(), IsEmpty());
+  EXPECT_THAT(snapshot.takeChanged().others, ElementsAre(id));
+  EXPECT_THAT(snapshot.takeChanged().others, IsEmpty());
 }
 
 TEST(Snapshot, ACommittedForkLastsUntilTheEnclosingOneEnds) {

@@ -61,5 +61,14 @@ TEST_F(BestLoop, BuysForSingleCardsWhereStockLeavesPodsPending) {
   EXPECT_EQ(at(play(group, steps, schedulers), "pods/scheduled"), "8");
 }
 
+TEST_F(BestLoop, WaitsForMorePodsOnlyWhileTheyKeepComing) {
+  play(kSlowT4, apply(pod("p", kOneGpu), "every: 500ms, times: 5"),
+       std::string("duration: 1m\n") + kBest);
+  EXPECT_THAT(story, ElementsAre("3s t4: adding 2 nodes for 5 pods"));
+  play(kSlowT4, apply(pod("p", kOneGpu), "every: 900ms, times: 20"),
+       std::string("duration: 1m\n") + kBest);
+  EXPECT_EQ(story.at(0), "10s t4: adding 3 nodes for 12 pods");
+}
+
 }  // namespace
 }  // namespace gpuscale::test

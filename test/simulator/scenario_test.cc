@@ -49,8 +49,41 @@ TEST_F(Scenarios, EveryWithoutTimesRepeatsUntilTheEnd) {
             "4");
 }
 
+TEST_F(Scenarios, SpeedHastensATracesArrivalsAndNotItsRuns) {
+  const Value result =
+      play("{name: g, minSize: 1, maxSize: 1, resources: {cpu: 8, memory: 8Gi}}",
+           "- {speed: 100, trace: " + file(trace("a,1,0,0,0,,6000,9600,\n")) + "}\n");
+  EXPECT_EQ(at(result, "simulatedSeconds"), "3660");
+}
+
+TEST_F(Scenarios, TheNodesOfADumpThatAGroupClaimsCostAndCanGo) {
+  const auto dumped = [](const std::string& name, const std::string& pool) {
+    return node(name, kGpuNode,
+                {"providerID: 'aws:///" + name + "'", "labels: {pool: " + pool + "}"});
+  };
+  const std::string dump =
+      file(dumped("ip-1", "gpu") + dumped("g-0", "gpu") + dumped("ip-3", "gpu") +
+           dumped("system", "other") + workload("ReplicaSet", "web", 1, "nvidia.com/gpu: 4") +
+           replica("web-a", "ip-1", "nvidia.com/gpu: 4"));
+  const Value result = play(
+      "{name: g, maxSize: 3, pricePerHour: 6, match: {pool: gpu}, resources: {cpu: 8, memory: "
+      "32Gi}, "
+      "gpu: {model: T4, count: 4}}",
+      apply(workload("Deployment", "new", 5, "nvidia.com/gpu: 4"), "at: 1h"),
+      "duration: 2h\ncluster: " + dump);
+  EXPECT_THAT(story, AllOf(Contains("10m20s g-0: removing it, as it is empty"),
+                           Contains("10m20s ip-3: removing it, as it is empty"),
+                           Contains("1h30s g: adding 2 nodes for 2 pods")));
+  EXPECT_EQ(at(result, "groups/g/peak"), "3");
+  EXPECT_EQ(at(result, "pods"), R"({"total":5,"scheduled":3,"unscheduled":2,"evicted":0})");
+  EXPECT_EQ(at(result, "cost"), "25.983333");  // 2 h, twice 10m25s and twice 59m30s.
+  EXPECT_THAT(at(result, "keptNodes"), HasSubstr("ip-1"));
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("claims 1 Node, such as system")));
+}
+
 TEST_F(Scenarios, BadInputIsRefusedWithItsPlace) {
   const std::string web = file(workload("Deployment", "web", 1, ""));
+  const std::string job = file(workload("Job", "train", 1, ""));
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"- {apply: lost.yaml}", "scenario.yaml:5: steps[0].apply: there is no file"},
       {"- {aply: x}", "did you mean \"apply\"?"},
@@ -70,7 +103,19 @@ TEST_F(Scenarios, BadInputIsRefusedWithItsPlace) {
       {"- {trace: " + file(trace("Total,1,1,0,0,,0,10,\n")) + "}", "not a row of sums"},
       {"autoscaler: {flags: [--scan-interval=fast]}",
        "scenario.yaml:5: autoscaler.flags: --scan-interval: expected a duration"},
-      {"expect: [pods.unscheduled == 0]", "expect: this version does not support"}};
+      {"- {apply: " + web + ", arrivals: {perHour: 9, for: 1h}}",
+       "only Jobs and bare Pods can arrive"},
+      {"- {apply: " + job + ", arrivals: {perHour: 9}}",
+       "arrivals.for: missing; expected a duration"},
+      {"- {apply: " + job + ", arrivals: {perHour: 0, for: 1h}}",
+       "perHour: expected a number from"},
+      {"- {apply: " + job + ", arrivals: {perHour: 9999999, for: 9h}}",
+       "expected at most 10000000 runs"},
+      {"- {apply: " + job + ", every: 1h, arrivals: {perHour: 9}}",
+       "every: expected this or arrivals"},
+      {"- {apply: " + job + ", runFor: {mean: 1h, max: 2h}}", "runFor.max: unknown key"},
+      {"- {apply: " + job + ", runFor: {median: 2h, p95: 1h}}",
+       "p95: expected a duration that is not below"}};
   for (const auto& entry : cases)
     EXPECT_THAT(errorOf([&] { play(kSlowT4, entry.first); }), HasSubstr(entry.second));
 }

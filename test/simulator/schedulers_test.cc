@@ -1,4 +1,5 @@
 #include "kwok/clock/virtual_clock.h"
+#include "simulator/control_plane/memory_stage.h"
 #include "simulator/control_plane/scheduling.h"
 #include "simulator/control_plane/workloads.h"
 #include "simulator/scenario/player.h"
@@ -33,7 +34,8 @@ std::vector<std::string> firstPlacements(const simulator::Scenario& scenario) {
     for (std::int64_t number = 0; number < group.minSize; ++number)
       cluster.create(group.makeNode(number, {.kwokTaint = false}, clock.now()), kwok::ignoreReply);
   }
-  const auto player = std::make_unique<simulator::Player>(clock, cluster, scenario);
+  simulator::MemoryStage stage(cluster);
+  const auto player = std::make_unique<simulator::Player>(clock, stage, scenario);
   clock.runFor(1s);
   std::map<std::string, std::string> byNode;
   cluster.list(kube::Kind::kPod, [&](const kwok::Status& /*status*/, const auto& pods) {

@@ -1,5 +1,6 @@
 #include "test/support/autoscalers.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 
@@ -13,14 +14,6 @@ std::string program() {
   return path == nullptr ? "" : path;
 }
 
-std::vector<std::string> quickFlagsAnd(std::vector<std::string> more) {
-  more.insert(more.begin(),
-              {"--scan-interval=1s", "--bypassed-scheduler-names=none",
-               "--scale-down-delay-after-add=0s", "--scale-down-delay-after-failure=1s",
-               "--unremovable-node-recheck-timeout=1s", "--node-delete-delay-after-taint=1s"});
-  return more;
-}
-
 Command commandFor(const ControlPlane& plane, const std::string& cloudConfig,
                    const std::vector<std::string>& moreFlags) {
   Command command{quickFlagsAnd(moreFlags)};
@@ -32,6 +25,19 @@ Command commandFor(const ControlPlane& plane, const std::string& cloudConfig,
 }
 
 }  // namespace
+
+std::vector<std::string> quickFlagsAnd(std::vector<std::string> more) {
+  for (const std::string_view flag :
+       {"--scan-interval=1s", "--bypassed-scheduler-names=none", "--scale-down-delay-after-add=0s",
+        "--scale-down-delay-after-failure=1s", "--unremovable-node-recheck-timeout=1s",
+        "--node-delete-delay-after-taint=1s"}) {
+    const std::string_view name = flag.substr(0, flag.find('=') + 1);
+    if (std::ranges::none_of(more,
+                             [&](const std::string& given) { return given.starts_with(name); }))
+      more.emplace(more.begin(), flag);
+  }
+  return more;
+}
 
 std::vector<std::string> withOwnLoop(std::vector<std::string> serveArguments,
                                      const std::vector<std::string>& moreFlags) {

@@ -9,6 +9,9 @@
 // The two autoscalers of the live tests, both with timers so short that a cycle takes seconds.
 namespace gpuscale::test {
 
+/// `more`, and the short timers that it does not set itself.
+std::vector<std::string> quickFlagsAnd(std::vector<std::string> more);
+
 /// `serveArguments`, with those that have the daemon run its own loop.
 std::vector<std::string> withOwnLoop(std::vector<std::string> serveArguments,
                                      const std::vector<std::string>& moreFlags = {});

@@ -53,5 +53,93 @@ TEST_F(Planner, ALoopThatComesAMomentLateStillRechecks) {
   EXPECT_TRUE(loopAt(5min + 1ms));
 }
 
+/// Nodes of four GPUs. The pods of "a" and "b" can be moved, and "host" is too full to go.
+class Promises : public testing::Test {
+ protected:
+  Promises() {
+    guardians.controllers[{kube::Kind::kReplicaSet, {"default", "web"}}] =
+        parse<kube::Workload>(workload("ReplicaSet", "web", 9, ""));
+    for (const char* name : {"a", "b", "host"})
+      snapshot.updateNode(nullptr, parse<kube::Node>(node(name, kGpuNode)));
+    add("a", 1);
+    add("host", 3);
+    pin_ = add("b", 4);
+  }
+
+  kube::PodPtr add(const std::string& host, int gpus) {
+    kube::PodPtr made =
+        parse<kube::Pod>(replica("p", host, "nvidia.com/gpu: " + std::to_string(gpus)));
+    snapshot.updatePod(nullptr, made);
+    return made;
+  }
+
+  void emptyB() { snapshot.updatePod(pin_, nullptr); }
+
+  /// Runs a loop, and names the unneeded nodes.
+  std::string loop() {
+    planner.noteChange();
+    planner.update([this](const kube::Node&) { return &group; }, now_ += 10s);
+    return std::string(planner.isUnneeded(0) ? "a" : "") + (planner.isUnneeded(1) ? "b" : "");
+  }
+
+  estimator::Snapshot snapshot;
+  utilization::Guardians guardians;
+  utilization::GroupState group{.size = 3};
+  utilization::Planner planner{snapshot, guardians, {.recheckTimeout = 0s}};
+
+ private:
+  kube::PodPtr pin_;
+  Time now_;
+};
+
+TEST_F(Promises, AVerdictStandsUntilItsRoomIsTaken) {
+  EXPECT_EQ(loop(), "a");
+  EXPECT_EQ(loop(), "a");
+  EXPECT_THAT(planner.news().examined, IsEmpty());
+  const kube::PodPtr intruder = add("host", 1);
+  EXPECT_EQ(loop(), "");
+  snapshot.updatePod(intruder, nullptr);
+  EXPECT_EQ(loop(), "a");
+}
+
+TEST_F(Promises, RoomIsPromisedOnce) {
+  EXPECT_EQ(loop(), "a");
+  emptyB();
+  add("b", 1);
+  EXPECT_EQ(loop(), "a");
+}
+
+TEST_F(Promises, APodOnItsWayTakesPromisedRoomForAsLongAsItIsImagined) {
+  EXPECT_EQ(loop(), "a");
+  {
+    const estimator::Snapshot::Fork fork(snapshot);
+    const kube::PodPtr pending = parse<kube::Pod>(replica("q", "host", kOneGpu));
+    snapshot.place(2, {snapshot.shapeOf(*pending), 1, pending});
+    EXPECT_EQ(loop(), "");
+  }
+  EXPECT_EQ(loop(), "a");
+}
+
+TEST_F(Promises, ANodeThatEmptiesGoesBeforeOneThatCountedOnIt) {
+  add("host", 1);
+  emptyB();
+  const kube::PodPtr last = add("b", 3);
+  EXPECT_EQ(loop(), "a");
+  snapshot.updatePod(last, nullptr);
+  EXPECT_EQ(loop(), "b");
+}
+
+TEST_F(Promises, ANewBudgetOrTheMinimumEndsAVerdictWithNoEventOnTheNode) {
+  EXPECT_EQ(loop(), "a");
+  group.minSize = 3;
+  EXPECT_EQ(loop(), "");
+  group.minSize = 0;
+  EXPECT_EQ(loop(), "a");
+  guardians.budgets[{"default", "web"}] =
+      parse<kube::PodDisruptionBudget>(budget("web", "maxUnavailable: 0"));
+  planner.noteNewBudget();
+  EXPECT_EQ(loop(), "");
+}
+
 }  // namespace
 }  // namespace gpuscale::test

@@ -1,0 +1,65 @@
+# Alibaba's trace, submitted 100 times faster. Put openb_pod_list_default.csv beside this file.
+#
+# The groups are the eight commonest sizes of the trace's own cluster. The prices are made up: 0.03 an
+# hour for a core, 0.004 for a GiB and 1 for a GPU, so that no group is a bargain.
+apiVersion: gpuscale/v1
+kind: Scenario
+nodeGroups:
+  - name: cpu-32
+    maxSize: 1000
+    pricePerHour: 1.984
+    resources: {cpu: 32, memory: 256Gi}
+    boot: {delay: 90s}
+  - name: cpu-96
+    maxSize: 1000
+    pricePerHour: 4.928
+    resources: {cpu: 96, memory: 512Gi}
+    boot: {delay: 90s}
+  - name: gpu-1
+    maxSize: 1000
+    pricePerHour: 1.368
+    resources: {cpu: 8, memory: 32Gi}
+    gpu: {model: V100, count: 1}
+    taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
+    boot: {delay: 90s, gpuDelay: 30s}
+  - name: gpu-2-small
+    maxSize: 1000
+    pricePerHour: 2.960
+    resources: {cpu: 16, memory: 120Gi}
+    gpu: {model: V100, count: 2}
+    taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
+    boot: {delay: 90s, gpuDelay: 30s}
+  - name: gpu-2
+    maxSize: 1000
+    pricePerHour: 7.168
+    resources: {cpu: 104, memory: 512Gi}
+    gpu: {model: V100, count: 2}
+    taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
+    boot: {delay: 90s, gpuDelay: 30s}
+  - name: gpu-4
+    maxSize: 1000
+    pricePerHour: 5.472
+    resources: {cpu: 32, memory: 128Gi}
+    gpu: {model: V100, count: 4}
+    taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
+    boot: {delay: 90s, gpuDelay: 30s}
+  - name: gpu-8
+    maxSize: 1000
+    pricePerHour: 12.416
+    resources: {cpu: 96, memory: 384Gi}
+    gpu: {model: V100, count: 8}
+    taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
+    boot: {delay: 90s, gpuDelay: 30s}
+  - name: gpu-8-large
+    maxSize: 1000
+    pricePerHour: 14.912
+    resources: {cpu: 128, memory: 768Gi}
+    gpu: {model: V100, count: 8}
+    taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
+    boot: {delay: 90s, gpuDelay: 30s}
+steps:
+  - {trace: openb_pod_list_default.csv, format: openb, speed: 100}
+sweep:
+  schedulers: {default-scheduler: [spreading.yaml, packing.yaml]}
+  policy: [stock, best]
+  seeds: [1, 2, 3, 4, 5]

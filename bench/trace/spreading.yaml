@@ -1,0 +1,3 @@
+# kube-scheduler's defaults.
+apiVersion: kubescheduler.config.k8s.io/v1
+kind: KubeSchedulerConfiguration

@@ -1,0 +1,27 @@
+# A sweep over the four pods of an Indexed Job. The volume holds the scenario with its files, and
+# takes the results, which `gpuscale merge shard-*.json` then joins.
+apiVersion: batch/v1
+kind: Job
+metadata: {name: sweep}
+spec:
+  completionMode: Indexed
+  completions: 4
+  parallelism: 4
+  template:
+    spec:
+      restartPolicy: Never
+      containers:
+        - name: shard
+          image: gpuscale   # One that has gpuscale on its PATH.
+          workingDir: /sweep
+          command: [sh, -c]
+          args:
+            - >
+              gpuscale simulate examples/sweep.yaml --jobs 2 --shard "$JOB_COMPLETION_INDEX/4"
+              --json "shard-$JOB_COMPLETION_INDEX.json" || test $? -eq 1
+          resources:
+            requests: {cpu: 2, memory: 1Gi}
+          volumeMounts: [{name: sweep, mountPath: /sweep}]
+      volumes:
+        - name: sweep
+          persistentVolumeClaim: {claimName: sweep}

@@ -1,0 +1,16 @@
+# Similar groups in three zones, balanced
+apiVersion: gpuscale/v1
+kind: Scenario
+duration: 25s
+autoscaler:
+  flags: [--balance-similar-node-groups]
+nodeGroups:
+  - name: t4
+    maxSize: 9
+    resources: {cpu: 8, memory: 32Gi}
+    gpu: {model: T4, count: 4}
+    boot: {delay: 2s, gpuDelay: 1s}
+    zones: [a, b, c]
+steps:
+  - {apply: manifests/infer.yaml}
+  - {at: 10s, scale: deployment/infer, replicas: 24}

@@ -1,0 +1,14 @@
+# A cluster-wide limit on GPUs
+apiVersion: gpuscale/v1
+kind: Scenario
+duration: 20s
+autoscaler:
+  flags: ["--gpu-total=T4:0:8"]
+nodeGroups:
+  - name: t4
+    maxSize: 9
+    resources: {cpu: 8, memory: 32Gi}
+    gpu: {model: T4, count: 4}
+    boot: {delay: 2s, gpuDelay: 1s}
+steps:
+  - {apply: manifests/whole-node.yaml}

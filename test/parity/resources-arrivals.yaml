@@ -1,0 +1,12 @@
+# Jobs that arrive at random
+apiVersion: gpuscale/v1
+kind: Scenario
+duration: 45s
+nodeGroups:
+  - name: t4
+    maxSize: 9
+    resources: {cpu: 8, memory: 32Gi}
+    gpu: {model: T4, count: 4}
+    boot: {delay: 2s, gpuDelay: 1s}
+steps:
+  - {apply: manifests/task.yaml, arrivals: {perHour: 900, for: 30s}, runFor: 40s}

@@ -1,0 +1,13 @@
+# Whole GPUs, from zero and back
+apiVersion: gpuscale/v1
+kind: Scenario
+duration: 35s
+nodeGroups:
+  - name: t4
+    maxSize: 9
+    resources: {cpu: 8, memory: 32Gi}
+    gpu: {model: T4, count: 4}
+    boot: {delay: 2s, gpuDelay: 1s}
+steps:
+  - {apply: manifests/infer.yaml}
+  - {at: 15s, scale: deployment/infer, replicas: 0}
