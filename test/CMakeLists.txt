@@ -56,7 +56,7 @@ gpuscale_test(autoscaler
   choice_test.cc devices_test.cc estimate_test.cc flags_test.cc loop_test.cc survey_test.cc)
 gpuscale_test(simulator
   arrivals_test.cc best_test.cc choice_test.cc course_test.cc devices_test.cc faults_test.cc
-  mapped_trace_test.cc parity_test.cc scaling_test.cc scenario_test.cc
+  live_manifest_test.cc mapped_trace_test.cc parity_test.cc scaling_test.cc scenario_test.cc
   schedulers_test.cc volcano_jobs_test.cc volumes_test.cc workloads_test.cc)
 gpuscale_test(daemon
   expander_test.cc faults_test.cc listener_test.cc metrics_test.cc monitoring_test.cc reload_test.cc

@@ -61,6 +61,11 @@ class Value {
   [[nodiscard]] int line() const { return line_; }
   void setLine(int line) { line_ = line; }
 
+  /// True for a YAML scalar without quotes. It is text here, and may be a number or a bool to
+  /// others.
+  [[nodiscard]] bool isBare() const { return isBare_; }
+  void setBare(bool isBare) { isBare_ = isBare; }
+
   void push(Value item) { items_.push_back(std::move(item)); }
 
   /// Appends to a map that does not have `key` yet.
@@ -83,6 +88,7 @@ class Value {
 
  private:
   Type type_ = Type::kNull;
+  bool isBare_ = false;
   int line_ = 0;
   std::string text_;
   std::vector<Value> items_;

@@ -73,12 +73,14 @@ class YamlEvents final : public YAML::EventHandler {
   }
 
   /// Every scalar is text here: what a field means is up to its reader.
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     if (!quoteCloses(text_.substr(std::min<std::size_t>(mark.pos, text_.size())))) {
       builder_->fail(mark.line + 1, "the quote that opens here is never closed");
     }
-    add(text, mark, anchor);
+    Value value(text);
+    value.setBare(tag == "?");
+    add(std::move(value), mark, anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,

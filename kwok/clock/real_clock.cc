@@ -36,6 +36,7 @@ void RealClock::stop() {
 
 void RealClock::run() {
   const auto keepRunning = asio::make_work_guard(loop_->context);
+  earliestTimerChanged();  // A timer that has thrown has not set the wait for the next.
   loop_->context.run();
   loop_->context.restart();
 }

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cerrno>
+#include <cstdlib>
+
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "kwok/fake_node.h"
@@ -9,6 +13,23 @@
 
 namespace gpuscale::simulator {
 namespace {
+
+/// As kubectl reads YAML 1.1, in which 0644 is octal.
+void resolveScalars(Value& value) {
+  for (std::size_t i = 0; i < value.items().size(); ++i) resolveScalars(value.item(i));
+  if (!value.isBare()) return;
+  const std::string text = value.text();
+  char* end = nullptr;
+  errno = 0;
+  const std::int64_t whole = std::strtoll(text.c_str(), &end, 0);
+  if (const std::optional<bool> flag = parseBoolean(text)) {
+    value = *flag;
+  } else if (!text.empty() && *end == '\0' && errno == 0) {
+    value = whole;
+  } else if (const std::optional<double> number = parseNumber(text)) {
+    value = Value(Value::Type::kNumber, fmt::format("{}", *number));
+  }
+}
 
 void addLabel(Value& object) {
   object.entry("metadata").entry("labels").entry(kScenarioLabel) = "true";
@@ -39,6 +60,7 @@ void editEach(Value& parent, std::string_view key, const Edit& edit) {
 Value liveManifest(const kube::Object& object, Value document, const std::string& name,
                    const kube::StringMap::Entries& annotations) {
   const kube::KindInfo& info = kube::infoOf(object.kind);
+  resolveScalars(document);
   document.entry("apiVersion") = info.apiVersion;
   document.entry("kind") = info.name;
   document.erase("status");

@@ -106,9 +106,7 @@ Scenario decodeScenario(Document document, const Overrides& overrides, Warnings&
   scenario.steps = readSteps(root["steps"], scenario, admission, originals, warnings);
   checkSchedulers(scenario, root["schedulers"], warnings);
 
-  KnownKeys known;
-  for (const provider::NodeGroup& group : scenario.groups.groups) known.groups.insert(group.name);
-  if (!scenario.expectations.empty()) known.workloads = workloadKeysOf(scenario);
+  const KnownKeys known = scenario.expectations.empty() ? KnownKeys() : keysOf(scenario);
   for (const Expectation& expectation : scenario.expectations) expectation.checkKeys(known);
   return scenario;
 }

@@ -14,8 +14,10 @@ std::string workloadKey(const kube::ObjectId& id) {
   return fmt::format("{}/{}/{}", id.key.ns, kind, id.key.name);
 }
 
-std::set<std::string> workloadKeysOf(const Scenario& scenario) {
-  std::set<std::string> keys;
+KnownKeys keysOf(const Scenario& scenario) {
+  KnownKeys known;
+  for (const provider::NodeGroup& group : scenario.groups.groups) known.groups.insert(group.name);
+  std::set<std::string>& keys = known.workloads;
   const auto addObjects = [&](const kube::Manifests& objects) {
     for (const auto& object : objects) {
       if (object->kind == Kind::kDaemonSet) continue;
@@ -30,7 +32,7 @@ std::set<std::string> workloadKeysOf(const Scenario& scenario) {
     if (const auto* trace = std::get_if<Trace>(&step.action))
       keys.insert(trace->workloads.begin(), trace->workloads.end());
   }
-  return keys;
+  return known;
 }
 
 Duration lastFaultEdgeOf(const provider::NodeGroups& groups) {

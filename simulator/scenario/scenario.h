@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -79,8 +78,7 @@ inline constexpr const char* kWorkloadAnnotation = "gpuscale/workload";
 /// "default/job/train", or "default/vcjob/train" for a Volcano Job.
 std::string workloadKey(const kube::ObjectId& id);
 
-/// The keys that a result of the scenario can have under `workloads`.
-std::set<std::string> workloadKeysOf(const Scenario& scenario);
+KnownKeys keysOf(const Scenario& scenario);
 
 /// When the last fault starts or ends.
 Duration lastFaultEdgeOf(const provider::NodeGroups& groups);

@@ -37,10 +37,12 @@ Expectation Expectation::decode(const Field& field) {
   }
 }
 
-void Expectation::checkKeys(const KnownKeys& known) const {
-  for (const cel::Program::Path& path : program_.paths()) {
+void Expectation::checkKeys(const KnownKeys& known, bool inBaseline) const {
+  for (cel::Program::Path path : program_.paths()) {
+    if ((path[0] == kBaseline) != inBaseline) continue;
+    if (inBaseline) path.erase(path.begin());
+    if (path.size() < 2 || (path[0] != "groups" && path[0] != "workloads")) continue;
     const bool isGroup = path[0] == "groups";
-    if (path.size() < 2 || (!isGroup && path[0] != "workloads")) continue;
     const std::set<std::string>& names = isGroup ? known.groups : known.workloads;
     if (names.contains(path[1])) continue;
     const std::vector<std::string_view> choices(names.begin(), names.end());

@@ -20,8 +20,9 @@ class Expectation {
   /// Throws InputError.
   static Expectation decode(const Field& field);
 
-  /// Throws InputError if it names a group or a workload that can't be there.
-  void checkKeys(const KnownKeys& known) const;
+  /// Throws InputError if it names a group or a workload that can't be there: in the result,
+  /// or else in the baseline.
+  void checkKeys(const KnownKeys& known, bool inBaseline = false) const;
 
   [[nodiscard]] bool readsBaseline() const;
 

@@ -15,7 +15,11 @@ Baselines::Baselines(const std::filesystem::path& path, Warnings& warnings) {
   if (!root.isMap() || (!root["simulatedSeconds"] && !root["runs"]))
     throw InputError(source_ + ": expected a result, as `gpuscale simulate -o json` prints it");
   const auto decode = [&](const Field& result) {
-    return Baseline{source_, Headline::decode(result), toCel(result)};
+    Baseline baseline{source_, Headline::decode(result), toCel(result)};
+    for (const auto& [name, group] : result["groups"].entries()) baseline.keys.groups.insert(name);
+    for (const auto& [name, one] : result["workloads"].entries())
+      baseline.keys.workloads.insert(name);
+    return baseline;
   };
   if (!root["runs"]) lone_ = decode(root);
   for (const Field& run : root["runs"].items())
@@ -33,6 +37,12 @@ void Judging::prepare(Scenario& scenario, const std::string& run) const {
   if (skipsBaseline) std::erase_if(scenario.expectations, std::mem_fn(&Expectation::readsBaseline));
   if (!baselines) return;
   const Baseline& baseline = baselines->of(run);
+  // A name that only the scenario has is no slip: an expectation may ask whether the baseline has
+  // it.
+  KnownKeys known = keysOf(scenario);
+  known.groups.insert(baseline.keys.groups.begin(), baseline.keys.groups.end());
+  known.workloads.insert(baseline.keys.workloads.begin(), baseline.keys.workloads.end());
+  for (const Expectation& expectation : scenario.expectations) expectation.checkKeys(known, true);
   const Duration span = baseline.headline.simulated;
   if (scenario.duration.value_or(span) != span) {
     throw InputError(fmt::format(

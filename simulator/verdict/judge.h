@@ -13,6 +13,7 @@ struct Baseline {
   std::string source;
   Headline headline;
   cel::Value fields;
+  KnownKeys keys;
 };
 
 /// What `--baseline` names: one result, or those of a sweep or a comparison.

@@ -85,6 +85,10 @@ TEST_F(Expectations, CompareWithABaselineOverItsSpan) {
               AllOf(HasSubstr("cost = 21.075, baseline.cost = 14.05"), HasSubstr("(+50.0%)")));
   EXPECT_THAT(simulate(scenario("duration: 2h"), {"--baseline", pathOf("main.json")}).errors,
               HasSubstr("only runs of the same span"));
+  EXPECT_THAT(simulate(scenario("expect: [true || baseline.groups.t5.peak > 0]"),
+                       {"--baseline", pathOf("main.json")})
+                  .errors,
+              HasSubstr("there is no group \"t5\""));
   EXPECT_THAT(simulate(path, {"--baseline", path}).errors, HasSubstr("expected a result"));
 }
 

@@ -125,6 +125,12 @@ TEST_F(LiveScenario, CleansUpHoweverItEndsAndReplacesNothing) {
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.errors, HasSubstr("the cluster did not take Pod default/big"));
 
+  const std::string early = scenario();
+  std::string text = readTextFile(early);
+  files().write("scenario.yaml", text.replace(text.find("{apply: serve.yaml"), 1, "{at: 1h, "));
+  EXPECT_THAT(runToEnd(onOwnLoop(early)).errors,
+              HasSubstr("team/deployment/serve does not exist at"));
+
   plane().create(pod("big", "cpu: 1"));
   EXPECT_THAT(runToEnd(onOwnLoop(scenario())).errors, HasSubstr("has Pod default/big already"));
   EXPECT_THAT(inventory(), ElementsAre("default/big"));
