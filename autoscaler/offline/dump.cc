@@ -35,6 +35,27 @@ void loadDump(const provider::NodeGroups& groups, kube::Manifests& objects, Clus
   }
 }
 
+/// An API server fills a missing request in from the limit for a Pod, but not for a template.
+void warnOfUnseenOverhead(const kube::Manifests& objects, estimator::Policy policy,
+                          Warnings& warnings) {
+  for (const auto& object : objects) {
+    if (policy != estimator::Policy::kStock || object->kind != kube::Kind::kDaemonSet) continue;
+    for (const kube::Container& container :
+         kube::as<kube::Workload>(object)->pod.spec->containers) {
+      for (const auto& [name, limit] : container.resources.limits) {
+        if (container.resources.requests.contains(name)) continue;
+        warnings.add(
+            "overhead of " + object->key().toString(),
+            fmt::format(
+                "DaemonSet {}: it has a limit of {} and no request. gpuscale counts the limit, but "
+                "cluster-autoscaler counts nothing for a new group, and may buy nodes that are too "
+                "small",
+                object->key().toString(), name));
+      }
+    }
+  }
+}
+
 void equipBoundPods(estimator::Snapshot& snapshot, Warnings& warnings) {
   for (estimator::NodeId id = 0; id < snapshot.nodes().size(); ++id) {
     for (const estimator::Resident& resident : snapshot[id].residents) {

@@ -49,6 +49,7 @@ Question pose(const provider::NodeGroups& groups, kube::Manifests objects, const
               ClusterState& state, Warnings& warnings) {
   kwok::removeKwokTaint(objects);
   loadDump(groups, objects, state, warnings);
+  warnOfUnseenOverhead(objects, settings.policy(), warnings);
   addMissingDaemonSetPods(state);
   estimator::Snapshot& snapshot = state.snapshot();
   Question question{findNeeds(objects, state, warnings)};

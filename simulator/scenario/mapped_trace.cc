@@ -40,13 +40,21 @@ class Column {
   bool hasUnit_ = false;
 };
 
-/// Where commas don't separate the cells, they may be decimal marks. "1,000" could be either.
+/// True for "1,500" or "1.500", with that `mark`.
+bool mayBeThousands(std::string_view text, char mark) {
+  const std::size_t place = text.find(mark);
+  const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+  return place >= 1 && place <= 3 && text.size() == place + 4 && text[0] != '0' &&
+         std::ranges::count_if(text, isDigit) == std::ssize(text) - 1;
+}
+
+/// Where commas don't separate the cells, they may be decimal marks. Semicolons are the separator
+/// of the countries that have a point between thousands.
 std::optional<double> numberIn(const CsvReader& row, const std::string& column) {
   std::string text(row.cell(column));
-  const std::size_t comma = text.find(',');
-  if (comma != std::string::npos && row.separator() != ',' &&
-      (text.size() - comma != 4 || text.starts_with("0,")))
-    text[comma] = '.';
+  if (mayBeThousands(text, ',') || (row.separator() == ';' && mayBeThousands(text, '.')))
+    row.failExpecting(column, "a number whose mark can't be taken for one between thousands");
+  if (row.separator() != ',') std::ranges::replace(text, ',', '.');
   return parseNumber(text);
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "autoscaler/offline/dump.h"
 #include "base/text.h"
 #include "provider/groups/reader.h"
 #include "scheduler/config/config.h"
@@ -103,6 +104,7 @@ Scenario decodeScenario(Document document, const Overrides& overrides, Warnings&
   scenario.cluster = readManifestsIn(root["cluster"], warnings, originals);
   admission.admit(scenario.cluster);
   warnOfUnclaimedNodes(scenario, root["cluster"]);
+  autoscaler::warnOfUnseenOverhead(scenario.cluster, scenario.settings.policy(), warnings);
   scenario.steps = readSteps(root["steps"], scenario, admission, originals, warnings);
   checkSchedulers(scenario, root["schedulers"], warnings);
 

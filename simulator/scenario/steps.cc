@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "autoscaler/offline/dump.h"
 #include "base/text.h"
 #include "simulator/scenario/files.h"
 
@@ -102,6 +103,7 @@ class StepReader {
   Apply readApply(const Field& field) {
     Apply apply{readManifestsIn(field["apply"], *warnings_, originals_)};
     admission_->admit(apply.objects);
+    autoscaler::warnOfUnseenOverhead(apply.objects, scenario_->settings.policy(), *warnings_);
     bool anyEnds = false;
     for (const auto& object : apply.objects) {
       everApplied_.insert(kube::idOf(*object));

@@ -48,15 +48,15 @@ TEST_P(Cases, AGroupThatOverridesAThresholdKeepsItsBootingNodes) {
       run(group("g", "boot: {delay: 120s}, autoscaling: {scaleDownUtilizationThreshold: 0.3}"),
           apply(pod("p", "cpu: 60"), "runFor: 1m"));
   EXPECT_EQ(at(result, "pods/scheduled"), "1");
-  EXPECT_THAT(
-      story, ElementsAre(HasSubstr("g: adding 1 node"), testing::MatchesRegex("13m[0-9]+s g-0: removing it, as it is empty")));
+  EXPECT_THAT(story,
+              ElementsAre(HasSubstr("g: adding 1 node"),
+                          testing::MatchesRegex("13m[0-9]+s g-0: removing it, as it is empty")));
 }
 
 TEST_P(Cases, TheReasonNamesTheTaintThatIsNotTolerated) {
   const Value result = run(group("g", "taints: [{key: team, value: vision, effect: NoSchedule}]"),
                            apply(pod("p", "cpu: 1")));
-  EXPECT_EQ(at(result, "pending/0/reasons/g"),
-            "taint team=vision:NoSchedule is not tolerated");
+  EXPECT_EQ(at(result, "pending/0/reasons/g"), "taint team=vision:NoSchedule is not tolerated");
 }
 
 TEST_P(Cases, SevenMigPodsRunOnOneCardAndTheEighthWaits) {
@@ -85,6 +85,8 @@ TEST_P(Cases, TheLargerGroupGrowsWhenADaemonSetLeavesTheSmallOneShort) {
           apply(workload("DaemonSet", "agent", 0, "memory: 300Mi") + pod("p", "memory: 3846Mi")));
   EXPECT_EQ(at(result, "groups/small/peak"), "0");
   EXPECT_EQ(at(result, "groups/large/peak"), "1");
+  EXPECT_THAT(warnings.all(),
+              Contains(HasSubstr("a limit of memory and no request")).Times(isStock() ? 1 : 0));
   EXPECT_EQ(at(result, "pods/unscheduled"), "0");
 }
 

@@ -1,9 +1,9 @@
 # Three sizes, by least nodes
 apiVersion: gpuscale/v1
 kind: Scenario
-duration: 20s
+duration: 45s
 autoscaler:
-  flags: [--expander=least-nodes]
+  flags: [--bypassed-scheduler-names=, --expander=least-nodes]
 nodeGroups:
   - name: small
     maxSize: 20

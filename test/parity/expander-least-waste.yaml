@@ -1,7 +1,9 @@
 # Three sizes, by least waste
 apiVersion: gpuscale/v1
 kind: Scenario
-duration: 20s
+duration: 45s
+autoscaler:
+  flags: [--bypassed-scheduler-names=]
 nodeGroups:
   - name: small
     maxSize: 20

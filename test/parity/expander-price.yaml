@@ -1,9 +1,9 @@
 # Three sizes, by price
 apiVersion: gpuscale/v1
 kind: Scenario
-duration: 20s
+duration: 45s
 autoscaler:
-  flags: [--expander=price]
+  flags: [--bypassed-scheduler-names=, --expander=price]
 nodeGroups:
   - name: small
     maxSize: 20

@@ -71,7 +71,8 @@ TEST_F(MappedTrace, WhatIsWrongOrAmbiguousIsRefusedWithItsPlace) {
       {"t,d\n0,1\n2026-03-01 09:00:00,1\n", "arrival: t, runFor: d",
        ":3: t: expected the same kind of time"},
       {"t,e\n9,5\n", "arrival: t, end: e", ":2: e: expected a time that is not before t"},
-      {"t;d\n0;1,000\n", "arrival: t, runFor: d", ":2: d: expected a number"},
+      {"t;d\n0;1,000\n", "arrival: t, runFor: d", ":2: d: expected a number whose mark can't be"},
+      {"t;d\n0;1.500\n", "arrival: t, runFor: d", ":2: d: expected a number whose mark can't be"},
       {"t,d,m\n0,1,64\n", "arrival: t, runFor: d, memory: m", "otherwise give the column a unit"},
       {"t,d,c\n0,1,many\n", "arrival: t, runFor: d, cpu: c",
        ":2: c: expected a number or a quantity"}};

@@ -9,4 +9,4 @@ spec:
       containers:
         - name: main
           image: none
-          resources: {limits: {cpu: 1500m, memory: 300Mi}}
+          resources: {requests: {cpu: 1500m, memory: 300Mi}}
