@@ -41,9 +41,10 @@ Demand oldEnough(Context& context, const estimator::PendingPods::Batch& batch, s
   return rest;
 }
 
-/// `best` waits only while more pods keep coming.
+/// `best` waits only while more pods keep coming. At their default rate limit, controllers make one
+/// every 50 ms.
 Time endOfBestsWait(const std::vector<Demand>& demands, Time lastTurnedDown) {
-  Time end = demands.empty() ? Time::min() : lastTurnedDown + 1s;
+  Time end = demands.empty() ? Time::min() : lastTurnedDown + 250ms;
   for (const Demand& demand : demands) end = std::min(end, demand.sample->meta.created + 10s);
   return end;
 }

@@ -62,4 +62,4 @@ steps:
 sweep:
   schedulers: {default-scheduler: [spreading.yaml, packing.yaml]}
   policy: [stock, best]
-  seeds: [1, 2, 3, 4, 5]
+  seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20]

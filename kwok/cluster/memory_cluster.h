@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <tuple>
 
 #include <absl/container/flat_hash_set.h>
 
@@ -42,16 +43,13 @@ class MemoryCluster final : public Cluster {
   struct ByKey {
     using is_transparent = void;
 
-    static const kube::Key& nameOf(const kube::Key& key) { return key; }
-    static const kube::ObjectMeta& nameOf(const kube::ObjectMeta& meta) { return meta; }
-    static const kube::ObjectMeta& nameOf(const Slot& slot) { return slot.object->meta; }
+    using Name = std::tuple<const std::string&, const std::string&>;
 
-    std::size_t operator()(const auto& one) const {
-      return absl::HashOf(nameOf(one).ns, nameOf(one).name);
-    }
-    bool operator()(const auto& a, const auto& b) const {
-      return nameOf(a).name == nameOf(b).name && nameOf(a).ns == nameOf(b).ns;
-    }
+    static Name nameOf(const auto& keyOrMeta) { return {keyOrMeta.name, keyOrMeta.ns}; }
+    static Name nameOf(const Slot& slot) { return nameOf(slot.object->meta); }
+
+    std::size_t operator()(const auto& one) const { return absl::HashOf(nameOf(one)); }
+    bool operator()(const auto& a, const auto& b) const { return nameOf(a) == nameOf(b); }
   };
 
   struct Shelf {

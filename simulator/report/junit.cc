@@ -16,7 +16,7 @@ class JunitFile {
   /// CI servers take a suite with no case for a fault, so a run with no expectation gets one.
   void addSuite(const std::string& name, std::vector<Outcome> outcomes) {
     if (outcomes.empty()) outcomes.push_back({"the scenario runs"});
-    pugi::xml_node suite = root_.append_child("testsuite");
+    const pugi::xml_node suite = root_.append_child("testsuite");
     set(suite, "name", name);
     count(outcomes, suite);
     for (const Outcome& outcome : outcomes) addCase(name, outcome, suite);

@@ -66,7 +66,7 @@ std::string describeSpan(const Result& result) {
 }
 
 std::string describeRuns(const Study& study) {
-  const std::string all = counted(study.identity.totalRuns, "run");
+  std::string all = counted(study.identity.totalRuns, "run");
   if (std::ssize(study.runs) == study.identity.totalRuns) return all;
   return fmt::format("{} of {}", study.runs.size(), all);
 }
@@ -114,6 +114,7 @@ Table groupsTable(const Result& result) {
 
 Table workloadsTable(const Result& result, std::size_t most) {
   std::vector<std::pair<std::string_view, const WorkloadResult*>> order;
+  order.reserve(result.workloads.size());
   for (const auto& [name, workload] : result.workloads) order.emplace_back(name, &workload);
   if (order.size() > most) {
     std::ranges::stable_sort(order, std::greater(), [](const auto& entry) {
@@ -170,6 +171,7 @@ std::vector<Variant> rankedVariants(const Study& study) {
 Table variantsTable(const Study& study) {
   if (study.identity.kind == "sweep") return sweepTable(study);
   std::vector<std::pair<std::string, Headline>> runs;
+  runs.reserve(study.runs.size());
   for (const Run& run : study.runs) runs.emplace_back(run.label.name(), run.headline);
   return figuresTable(runs);
 }

@@ -158,6 +158,7 @@ Story Biographer::finish(const Result& result, const Recorder::Explain& explain)
     return life->story;
   }
   std::vector<std::string_view> workloads;
+  workloads.reserve(result.workloads.size());
   for (const auto& [key, workload] : result.workloads) workloads.emplace_back(key);
   throw InputError(
       fmt::format("--explain: no pod is called {}, or belongs to it; {}", quote(name_),

@@ -59,11 +59,11 @@ Duration runTimeIn(const CsvReader& row) {
 
 Trace readOpenbTrace(const std::filesystem::path& path, Warnings& warnings,
                      const TraceTarget& target) {
-  constexpr auto kColumns =
+  constexpr auto kRequired =
       std::to_array<std::string_view>({"name", "cpu_milli", "memory_mib", "num_gpu",
                                        "creation_time", "deletion_time", "scheduled_time"});
   const std::string text = readTextFile(path);
-  CsvReader row(text, sourceName(path), kColumns);
+  CsvReader row(text, sourceName(path), kRequired);
   TraceBuilder builder(path, target.schedulerName);
   while (row.next()) {
     Task task{taskNameIn(row, "name")};

@@ -44,10 +44,10 @@ void Judging::prepare(Scenario& scenario, const std::string& run) const {
   known.workloads.insert(baseline.keys.workloads.begin(), baseline.keys.workloads.end());
   for (const Expectation& expectation : scenario.expectations) expectation.checkKeys(known, true);
   const Duration span = baseline.headline.simulated;
-  if (scenario.duration.value_or(span) != span) {
+  if (const Duration own = scenario.duration.value_or(span); own != span) {
     throw InputError(fmt::format(
         "{}: duration: it is {}, and {} covers {}; only runs of the same span can be compared",
-        scenario.name, formatDuration(*scenario.duration), baseline.source, formatDuration(span)));
+        scenario.name, formatDuration(own), baseline.source, formatDuration(span)));
   }
   scenario.isCutToBaseline = !std::exchange(scenario.duration, span).has_value();
 }

@@ -50,7 +50,7 @@ TEST_P(Cases, AGroupThatOverridesAThresholdKeepsItsBootingNodes) {
   EXPECT_EQ(at(result, "pods/scheduled"), "1");
   EXPECT_THAT(story,
               ElementsAre(HasSubstr("g: adding 1 node"),
-                          testing::MatchesRegex("13m[0-9]+s g-0: removing it, as it is empty")));
+                          testing::MatchesRegex("13m[0-9ms]+ g-0: removing it, as it is empty")));
 }
 
 TEST_P(Cases, TheReasonNamesTheTaintThatIsNotTolerated) {

@@ -35,7 +35,7 @@ TEST_F(Expectations, AMistypedOneIsBadInputBeforeAnythingRuns) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"pods.unschedled == 0", "did you mean \"unscheduled\"?"},
       {"true || cots < 1", "did you mean \"cost\"?"},
-      {"true || groups['t5'].peak < 1", "there is no group \"t5\"; did you mean \"t4\"?"},
+      {"true || groups['t5'].peak < 1", R"(there is no group "t5"; did you mean "t4"?)"},
       {"workloads['default/job/trian'].pods.total > 0", "did you mean \"default/job/train\"?"},
       {"baseline.waitSeconds.p90 > 0", "has no field \"p90\""},
       {"pods.unscheduled = 0", "column 18"},

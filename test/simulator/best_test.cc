@@ -62,12 +62,12 @@ TEST_F(BestLoop, BuysForSingleCardsWhereStockLeavesPodsPending) {
 }
 
 TEST_F(BestLoop, WaitsForMorePodsOnlyWhileTheyKeepComing) {
-  play(kSlowT4, apply(pod("p", kOneGpu), "every: 500ms, times: 5"),
+  play(kSlowT4, apply(pod("p", kOneGpu), "every: 200ms, times: 5"),
        std::string("duration: 1m\n") + kBest);
-  EXPECT_THAT(story, ElementsAre("3s t4: adding 2 nodes for 5 pods"));
-  play(kSlowT4, apply(pod("p", kOneGpu), "every: 900ms, times: 20"),
+  EXPECT_THAT(story, ElementsAre("1s50ms t4: adding 2 nodes for 5 pods"));
+  play(kSlowT4, apply(pod("p", kOneGpu), "every: 240ms, times: 60"),
        std::string("duration: 1m\n") + kBest);
-  EXPECT_EQ(story.at(0), "10s t4: adding 3 nodes for 12 pods");
+  EXPECT_THAT(story.at(0), testing::StartsWith("10s t4: adding 9 nodes"));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ TEST_F(Choosing, BestRemovesAZeroOrMaxGroupWholeOnceItsLastNodeCanGo) {
       play(kAtomic, apply(pod("p", "cpu: 2"), "runFor: 30m"), "autoscaler: {policy: best}");
   EXPECT_EQ(at(result, "groups/g/final"), "0");
   std::erase_if(story, [](const std::string& line) { return !line.ends_with("it is empty"); });
-  EXPECT_THAT(story, AllOf(SizeIs(25), testing::Each(testing::StartsWith("40m11s"))));
+  EXPECT_THAT(story, AllOf(SizeIs(25), testing::Each(testing::StartsWith("40m10s250ms"))));
 }
 
 }  // namespace

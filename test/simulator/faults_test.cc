@@ -83,7 +83,7 @@ TEST_F(Faulty, StockAsksAgainAtOnceForNodesThatNeverRegisterAndBestMovesOn) {
   EXPECT_EQ(at(stock, "waitSeconds/max"), "2820");
   const Value best = play(dead, pods(2), kBest);
   EXPECT_EQ(each(best, "peak"), "0 2 0");
-  EXPECT_EQ(at(best, "waitSeconds/max"), "971");
+  EXPECT_EQ(at(best, "waitSeconds/max"), "970.25");
 }
 
 TEST_F(Faulty, NodesThatNeverStartTimeOutAndStayForTheUnreadyTime) {
@@ -94,7 +94,7 @@ TEST_F(Faulty, NodesThatNeverStartTimeOutAndStayForTheUnreadyTime) {
                      Contains("35m50s a-0: removing it, as it is empty")));
     EXPECT_EQ(each(stock, "final"), "0 2 0");
     const Value best = play(groups(fault), pods(2), kBest);
-    EXPECT_THAT(story, Contains("16m1s a: giving up 2 instances"));
+    EXPECT_THAT(story, Contains("16m250ms a: giving up 2 instances"));
     EXPECT_EQ(each(best, "final"), "0 2 0");
   }
 }
