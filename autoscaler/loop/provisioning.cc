@@ -115,11 +115,10 @@ void Provisioning::cleanUp(Pool& pool, const Group& group, Time now) {
   if (!lost.empty() && !isStock())
     backoffs_.fail(spec.name, counted(std::ssize(lost), "node") + " did not start in time");
   if (!lost.empty() && backoffs_.explain(spec.name, now).empty()) {
-    context_->warnings.add("no backoff",
-                           spec.name +
-                               ": its instances never registered; cluster-autoscaler does not back "
-                               "the group off for that, "
-                               "and asks it again at once, ahead of groups that could deliver");
+    constexpr const char* kTrap =
+        ": its instances never registered; cluster-autoscaler does not back the group off for "
+        "that, and asks it again at once, ahead of groups that could deliver";
+    context_->warnings.add("no backoff", spec.name + kTrap);
   }
   doomed.insert(doomed.end(), lost.begin(), lost.end());
   if (doomed.empty()) return;

@@ -63,7 +63,7 @@ void PodRunner::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
   const kube::Pod& pod = after ? *after : *before;
   if (!pod.isBound()) return;
   if (after) {
-    if (!before || !before->isBound()) podsByNode_[pod.nodeName].push_back(pod.key());
+    if (!before || before->nodeName != pod.nodeName) podsByNode_[pod.nodeName].push_back(pod.key());
   } else {
     orphans_.erase(pod.key());
     std::vector<kube::Key>& residents = podsByNode_[pod.nodeName];
