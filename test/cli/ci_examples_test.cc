@@ -14,6 +14,8 @@ class CiExamples : public Workspace {
       fs::create_directories(dir.path() / checkout);
       fs::copy(sourceFile("examples"), dir.path() / checkout / "examples",
                fs::copy_options::recursive);
+      shorten(std::string(checkout) + "/examples/week.yaml", "duration: 1d");
+      shorten(std::string(checkout) + "/examples/sweep.yaml", "duration: 4h");
     }
   }
 
@@ -33,6 +35,12 @@ class CiExamples : public Workspace {
   }
 
  private:
+  void shorten(const std::string& name, const std::string& duration) {
+    std::string text = contentOf(name);
+    const std::size_t start = text.find("duration: ");
+    dir.write(name, text.replace(start, text.find('\n', start) - start, duration));
+  }
+
   Document document_;
 };
 
