@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <utility>
 
 #include "kube/small_kinds.h"
 
@@ -39,12 +40,16 @@ std::vector<std::string> quickFlagsAnd(std::vector<std::string> more) {
   return more;
 }
 
+std::vector<std::string> withAutoscalerFlags(std::vector<std::string> arguments,
+                                             const std::vector<std::string>& flags) {
+  for (const std::string& flag : flags) arguments.push_back("--autoscaler-flag=" + flag);
+  return arguments;
+}
+
 std::vector<std::string> withOwnLoop(std::vector<std::string> serveArguments,
                                      const std::vector<std::string>& moreFlags) {
   serveArguments.emplace_back("--autoscale");
-  for (const std::string& flag : quickFlagsAnd(moreFlags))
-    serveArguments.push_back("--autoscaler-flag=" + flag);
-  return serveArguments;
+  return withAutoscalerFlags(std::move(serveArguments), quickFlagsAnd(moreFlags));
 }
 
 bool StockAutoscaler::isThere() {

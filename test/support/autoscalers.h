@@ -12,6 +12,10 @@ namespace gpuscale::test {
 /// `more`, and the short timers that it does not set itself.
 std::vector<std::string> quickFlagsAnd(std::vector<std::string> more);
 
+/// `flags` as the arguments of a gpuscale command, after `arguments`.
+std::vector<std::string> withAutoscalerFlags(std::vector<std::string> arguments,
+                                             const std::vector<std::string>& flags);
+
 /// `serveArguments`, with those that have the daemon run its own loop.
 std::vector<std::string> withOwnLoop(std::vector<std::string> serveArguments,
                                      const std::vector<std::string>& moreFlags = {});

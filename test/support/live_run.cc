@@ -13,12 +13,6 @@ std::vector<std::string> quickFlagsFor(const std::string& scenario) {
   return quickFlagsAnd(own);
 }
 
-std::vector<std::string> withAutoscalerFlags(std::vector<std::string> arguments,
-                                             const std::vector<std::string>& flags) {
-  for (const std::string& flag : flags) arguments.push_back("--autoscaler-flag=" + flag);
-  return arguments;
-}
-
 Finished playAgainstAutoscaler(const ControlPlane& plane, const std::string& scenario,
                                const std::vector<std::string>& flags,
                                const std::vector<std::string>& moreArguments) {

@@ -12,10 +12,6 @@ namespace gpuscale::test {
 /// flags.
 std::vector<std::string> quickFlagsFor(const std::string& scenario);
 
-/// `flags` as the arguments of a gpuscale command, after `arguments`.
-std::vector<std::string> withAutoscalerFlags(std::vector<std::string> arguments,
-                                             const std::vector<std::string>& flags);
-
 /// Runs `gpuscale simulate --kubeconfig -o json`, and the real autoscaler with `flags` beside it.
 Finished playAgainstAutoscaler(const ControlPlane& plane, const std::string& scenario,
                                const std::vector<std::string>& flags,
