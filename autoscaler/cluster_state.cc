@@ -1,5 +1,6 @@
 #include "autoscaler/cluster_state.h"
 
+#include "autoscaler/zero_or_max.h"
 #include "estimator/filters.h"
 
 namespace gpuscale::autoscaler {
@@ -64,7 +65,7 @@ bool ClusterState::isExpendable(const kube::PodSpec& spec) const {
 std::vector<kube::PodPtr> ClusterState::daemonSetPodsFor(const kube::Node& node) const {
   std::vector<kube::PodPtr> pods;
   for (const auto& [key, daemonSet] : daemonSets_) {
-    if (estimator::admits(node, *daemonSet->pod.spec))
+    if (estimator::runsOn(daemonSet->pod, node))
       pods.push_back(daemonSet->makePodOn(node.meta.name));
   }
   return pods;
@@ -79,7 +80,7 @@ estimator::Offer ClusterState::offerOf(const provider::NodeGroups& groups,
                          group.maxSize,
                          group.pricePerHour,
                          groups.cardsOf(group)};
-  offer.zeroOrMax = group.autoscaling.zeroOrMaxNodeScaling.value_or(false);
+  offer.zeroOrMax = isZeroOrMax(group);
   for (const kube::PodPtr& pod : daemonSetPodsFor(*node)) {
     const estimator::ShapePtr shape = snapshot_.shapeOf(*pod);
     offer.fresh.add({pod, shape, 1, true, offer.fresh.room.takeDevices(*shape, 1)});

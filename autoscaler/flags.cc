@@ -159,12 +159,8 @@ bool changesNothing(std::string_view name, std::string_view value) {
          (name == "feature-gates" && std::ranges::all_of(split(value, ','), isModelledGate));
 }
 
-struct Flag {
-  std::string name;
-  Value value;  // Null for a bare flag.
-};
+}  // namespace
 
-/// "--a=1", "--a 1", and "--a" followed by "1" are all one flag.
 std::vector<Flag> parseFlags(std::span<const std::string> arguments) {
   std::vector<Flag> flags;
   for (const std::string& argument : arguments) {
@@ -183,8 +179,6 @@ std::vector<Flag> parseFlags(std::span<const std::string> arguments) {
   }
   return flags;
 }
-
-}  // namespace
 
 void applyFlags(std::span<const std::string> flags, Settings& settings, Warnings& warnings) {
   const FlagTable stockOnly = choiceFlags(settings.scaleUp);

@@ -60,7 +60,8 @@ GangBook::Muster GangBook::muster(const std::vector<Members>& waiting) const {
 
 void GangBook::count(const kube::ObjectPtr& pod, std::int64_t sign) {
   const kube::PodPtr member = kube::as<kube::Pod>(pod);
-  if (!member || !member->isBound() || member->phase == kube::Phase::kFailed) return;
+  if (!member || !member->isBound()) return;
+  if (!member->isActive() && member->phase != kube::Phase::kSucceeded) return;
   const std::optional<Role> role = roleOf(*member);
   if (!role) return;
   placed_[*role] += sign;

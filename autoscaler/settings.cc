@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "estimator/stock/decision.h"
+#include "gpu/accelerators.h"
 
 namespace gpuscale::autoscaler {
 
@@ -45,6 +46,7 @@ Settings defaultsOf(std::string_view version) {
   }
   Settings settings;
   settings.frequentLoops = minor >= 35;
+  settings.knowsOtherVendors = minor >= 35;
   settings.zeroTotalIsNoLimit = minor < 35;
   settings.health.givesUpFailedScaleUps = minor >= 36;
   settings.planner.rules.drain.honoursOnCompletion = minor >= 36;
@@ -62,6 +64,13 @@ void warnOfUnmodelled(const provider::NodeGroups& groups, const Settings& settin
           fmt::format("{}: boot takes longer than max-node-provision-time ({}), so an autoscaler "
                       "gives up on its nodes",
                       group.name, formatDuration(limit)));
+    }
+    const auto gpu = gpu::autoscalerGpuIn(group.hardware.allocatable);
+    if (settings.policy() == estimator::Policy::kStock && gpu && !settings.knowsGpu(*gpu)) {
+      warnings.add(fmt::format(
+          "{}: cluster-autoscaler 1.34 does not take {} for a GPU, which is not modelled; "
+          "`gpuscale check` says what follows",
+          group.name, *gpu));
     }
     for (const provider::Fault& fault : group.faults) {
       for (const std::string& rpc :

@@ -76,6 +76,7 @@ struct Settings {
   std::optional<std::string> configNamespace;  ///< --namespace, where the priorities are.
   std::vector<TotalLimit> totals;              ///< Only those that were given.
   bool zeroTotalIsNoLimit = false;
+  bool knowsOtherVendors = true;  ///< That a GPU may be AMD's or Intel's.
   ScaleUpSettings scaleUp;
   ScaleDownSettings scaleDown;
   HealthSettings health;
@@ -86,6 +87,10 @@ struct Settings {
 
   /// True if decisions depend on the priority expander's ConfigMap.
   [[nodiscard]] bool readsPriorities() const;
+  /// `resource` is one that gpu::autoscalerGpuIn() gives.
+  [[nodiscard]] bool knowsGpu(std::string_view resource) const {
+    return knowsOtherVendors || resource == kube::kNvidiaGpu || resource == "microsoft.com/directx";
+  }
 
   /// The defaults, with the group's overrides.
   [[nodiscard]] utilization::GroupRules rulesFor(const provider::NodeGroup& group) const;
@@ -105,6 +110,14 @@ inline constexpr const char* kLatestVersion = "1.36";
 
 /// The defaults of one release: "1.34", "1.35" or "1.36", with any patch number. Throws InputError.
 Settings defaultsOf(std::string_view version);
+
+struct Flag {
+  std::string name;
+  Value value;  ///< Null for a bare flag.
+};
+
+/// "--a=1", "--a 1", and "--a" followed by "1" are all one flag. Throws InputError.
+std::vector<Flag> parseFlags(std::span<const std::string> arguments);
 
 /// Applies flags as cluster-autoscaler takes them. One that could change a decision and is not
 /// modelled gets a warning that names it. Throws InputError for a bad value.

@@ -9,6 +9,7 @@ gpuscale_library(base
     document/value.cc
     document/writer.cc
     document/yaml_reader.cc
+    document/yaml_text.cc
     heap.cc
     log.cc
     process.cc

@@ -51,12 +51,11 @@ Process::MemoryFile::~MemoryFile() {
 std::string Process::MemoryFile::read() const {
   std::string content;
   std::array<char, 1U << 16U> chunk{};
-  for (ssize_t count = 0; count >= 0;) {
-    count = pread(descriptor_, chunk.data(), chunk.size(), std::ssize(content));
-    if (count <= 0) break;
+  while (true) {
+    const ssize_t count = pread(descriptor_, chunk.data(), chunk.size(), std::ssize(content));
+    if (count <= 0) return content;
     content.append(chunk.data(), count);
   }
-  return content;
 }
 
 Process::Process(const Command& command) {

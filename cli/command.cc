@@ -5,20 +5,33 @@
 #include "base/document/field.h"
 
 namespace gpuscale::cli {
-namespace {
 
-CLI::Option* describe(CLI::Option* option, const Help& help) {
-  return option->description(help.text)->type_name(help.value)->required(help.required);
+Command::Command(CLI::App& app, Outline& outline, Exit& exit)
+    : app_(&app), outline_(&outline), exit_(&exit) {
+  describe(app.get_help_ptr(), {.text = "Print this help"});
 }
 
-}  // namespace
+void Command::describe(CLI::Option* option, const Help& help,
+                       std::vector<std::string> choices) const {
+  option->description(help.text)->type_name(help.value)->required(help.required);
+  Outline::Argument argument{.text = help.text,
+                             .value = option->get_expected_min() > 0 ? help.value : "",
+                             .choices = std::move(choices)};
+  for (const std::string& name : option->get_snames()) argument.names.push_back('-' + name);
+  for (const std::string& name : option->get_lnames()) argument.names.push_back("--" + name);
+  (argument.names.empty() ? outline_->positionals : outline_->options)
+      .push_back(std::move(argument));
+}
 
 Exit Command::run(int argc, char** argv, const std::string& description, const std::string& version,
                   const std::function<void(Command)>& declare) {
   CLI::App app(description, "gpuscale");
-  app.set_version_flag("--version", "gpuscale " + version);
+  Outline outline{app.get_name(), app.get_name(), description};
   Exit exit = Exit::kYes;
-  declare({app, exit});
+  const Command root(app, outline, exit);
+  root.describe(app.set_version_flag("--version", "gpuscale " + version),
+                {.text = "Print the version"});
+  declare(root);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -32,11 +45,12 @@ Command Command::subcommand(const std::string& name, const std::string& descript
   app_->require_subcommand(1);
   CLI::App* added = app_->add_subcommand(name, description);
   added->require_subcommand(0, 1)->footer("Example:\n  " + example);
-  return {*added, *exit_};
+  outline_->subcommands.push_back({name, outline_->path + ' ' + name, description});
+  return {*added, outline_->subcommands.back(), *exit_};
 }
 
 void Command::option(const Help& help, std::string& value) const {
-  describe(app_->add_option(help.names, value), help)->capture_default_str();
+  describe(app_->add_option(help.names, value)->capture_default_str(), help);
 }
 
 void Command::option(const Help& help, std::optional<std::string>& value) const {
@@ -69,21 +83,21 @@ void Command::option(const Help& help, std::optional<Duration>& value) const {
 void Command::optionalValue(const Help& help, std::optional<std::string>& value,
                             const std::string& implied) const {
   describe(app_->add_option_function<std::string>(
-               help.names, [&value](const std::string& text) { value = text; }),
-           help)
-      ->expected(0, 1)
-      ->default_str(implied);
+                   help.names, [&value](const std::string& text) { value = text; })
+               ->expected(0, 1)
+               ->default_str(implied),
+           help);
 }
 
 void Command::choice(const Help& help, std::string& value,
                      const std::vector<std::string>& choices) const {
-  describe(app_->add_option(help.names, value), help)
-      ->check(CLI::IsMember(choices))
-      ->capture_default_str();
+  describe(
+      app_->add_option(help.names, value)->check(CLI::IsMember(choices))->capture_default_str(),
+      help, choices);
 }
 
 void Command::flag(const std::string& name, const std::string& text, bool& value) const {
-  app_->add_flag(name, value, text);
+  describe(app_->add_flag(name, value), {.text = text});
 }
 
 void Command::onRun(std::function<Exit()> action) const {

@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "base/time.h"
+#include "cli/outline.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
+class Option;
 }  // namespace CLI
 
 namespace gpuscale::cli {
@@ -55,15 +57,25 @@ class Command {
 
   void onRun(std::function<Exit()> action) const;
 
+  /// It is whole once a command runs.
+  [[nodiscard]] const Outline& outline() const { return *outline_; }
+
  private:
-  Command(CLI::App& app, Exit& exit) : app_(&app), exit_(&exit) {}
+  Command(CLI::App& app, Outline& outline, Exit& exit);
+
+  /// Enters an option in the help and in the outline.
+  void describe(CLI::Option* option, const Help& help, std::vector<std::string> choices = {}) const;
 
   CLI::App* app_;
+  Outline* outline_;
   Exit* exit_;
 };
 
+void addCheck(const Command& root);
+void addCompletion(const Command& root);
 void addEstimate(const Command& root);
 void addFault(const Command& root);
+void addImport(const Command& root);
 void addMerge(const Command& root);
 void addNodes(const Command& root);
 void addServe(const Command& root);

@@ -25,8 +25,7 @@ struct NodesArguments {
 
 using Change = std::function<void(kwok::Clock&, kwok::Cluster&, kwok::NodesDone)>;
 
-/// Makes one change to a real cluster, and prints the nodes that it reached, even if it then
-/// failed.
+/// Makes one change to a real cluster. Prints the nodes that it reached, even if it then failed.
 Exit apply(const kwok::ApiConfig& api, const OutputOption& output, const char* verb,
            const Change& change) {
   kwok::RealClock clock;

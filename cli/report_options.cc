@@ -3,8 +3,8 @@
 #include <set>
 
 #include "base/document/text_file.h"
+#include "base/error.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "cli/shared_options.h"
 #include "simulator/report/report.h"
 
@@ -31,7 +31,7 @@ Exit conclude(const ReportOptions& options, std::span<const Outcome> outcomes) {
     const bool isNews = outcome.verdict == Verdict::kError ||
                         (outcome.verdict == Verdict::kFailed && options.format != "text");
     if (isNews && told.insert(outcome.expression).second)
-      log::error(printable(outcome.expression + " does not hold: " + outcome.evidence()));
+      log::error(outcome.expression + " does not hold: " + outcome.evidence());
   }
   const Verdict verdict = worstOf(outcomes);
   if (verdict == Verdict::kError) return Exit::kBadInput;
@@ -49,8 +49,13 @@ void ReportOptions::addTo(const Command& command) {
 }
 
 void ReportOptions::check() const {
+  std::set<std::filesystem::path> seen;
   for (const auto* file : {&json, &junit, &html}) {
-    if (*file) checkWritable(**file);
+    if (!*file) continue;
+    checkWritable(**file);
+    const std::filesystem::path path = std::filesystem::absolute(**file).lexically_normal();
+    if (!seen.insert(path).second && path != "/dev/null")
+      throw InputError(**file + ": expected another file for each of --json, --junit and --report");
   }
 }
 

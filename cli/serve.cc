@@ -63,8 +63,10 @@ Exit run(const ServeArguments& arguments) {
   options.provider.uuids = gpu::NodeDevices::Uuids::kUnique;
   if (arguments.autoscale) {
     options.autoscale = arguments.decisions.settings(warnings);
-  } else if (!arguments.decisions.flags.empty() || arguments.decisions.policy != "best") {
-    warnings.add("--policy and --autoscaler-flag have no effect without --autoscale");
+  } else if (arguments.decisions.version || !arguments.decisions.flags.empty() ||
+             arguments.decisions.policy != "best") {
+    warnings.add(
+        "--policy, --autoscaler-version and --autoscaler-flag have no effect without --autoscale");
   }
   daemon::serve(std::move(options), warnings);
   return Exit::kYes;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/document/field.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -30,10 +31,10 @@ void OutputOption::printObjects(const Value& objects) const {
   cli::print(format == "json" ? toJson(objects) : toYaml(objects));
 }
 
-void FileOption::addTo(const Command& command) {
-  command.option(
-      {"-f,--filename", "FILE", "Manifests or a dump: a file, a folder or -. It repeats", true},
-      paths);
+void FileOption::addTo(const Command& command, bool isRequired) {
+  command.option({"-f,--filename", "FILE", "Manifests or a dump: a file, a folder or -. It repeats",
+                  isRequired},
+                 paths);
 }
 
 kube::Manifests FileOption::read(Warnings& warnings) const {
@@ -41,16 +42,30 @@ kube::Manifests FileOption::read(Warnings& warnings) const {
                              warnings);
 }
 
-void DecisionOptions::addTo(const Command& command, const std::string& defaultPolicy) {
-  policy = defaultPolicy;
-  command.choice(
-      {"--policy", "POLICY", "stock predicts cluster-autoscaler; best is gpuscale's own"}, policy,
-      {"stock", "best"});
+void KubeVersionOption::addTo(const Command& command, const std::string& description) {
+  command.option({"--kube-version", "VERSION", description}, text);
+}
+
+std::optional<kube::Version> KubeVersionOption::version() const {
+  if (!text) return std::nullopt;
+  const Document given{"--kube-version", *text};
+  return Field(given).parsed(kube::Version::parse, "a version such as 1.36");
+}
+
+void AutoscalerOptions::addTo(const Command& command) {
   command.option(
       {"--autoscaler-version", "VERSION", "The release to model: 1.34, 1.35 or 1.36 (default)"},
       version);
   command.option({"--autoscaler-flag", "FLAG", "One of cluster-autoscaler's flags. It repeats"},
                  flags);
+}
+
+void DecisionOptions::addTo(const Command& command, const std::string& defaultPolicy) {
+  policy = defaultPolicy;
+  command.choice(
+      {"--policy", "POLICY", "stock predicts cluster-autoscaler; best is gpuscale's own"}, policy,
+      {"stock", "best"});
+  AutoscalerOptions::addTo(command);
 }
 
 autoscaler::Settings DecisionOptions::settings(Warnings& warnings) const {

@@ -39,14 +39,28 @@ struct OutputOption {
 struct FileOption {
   std::vector<std::string> paths;
 
-  void addTo(const Command& command);
+  void addTo(const Command& command, bool isRequired = true);
   kube::Manifests read(Warnings& warnings) const;
 };
 
-struct DecisionOptions {
-  std::string policy;  ///< Empty if it has no default and was not given.
+struct KubeVersionOption {
+  std::optional<std::string> text;
+
+  void addTo(const Command& command, const std::string& description);
+
+  /// Empty if it is not given.
+  [[nodiscard]] std::optional<kube::Version> version() const;
+};
+
+struct AutoscalerOptions {
   std::optional<std::string> version;
   std::vector<std::string> flags;
+
+  void addTo(const Command& command);
+};
+
+struct DecisionOptions : AutoscalerOptions {
+  std::string policy;  ///< Empty if it has no default and was not given.
 
   void addTo(const Command& command, const std::string& defaultPolicy);
   autoscaler::Settings settings(Warnings& warnings) const;

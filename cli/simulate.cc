@@ -35,7 +35,9 @@ struct SimulateArguments {
   std::optional<std::string> listen;
   TlsOptions tls;
   std::optional<Duration> connectTimeout;
-  simulator::LiveOptions live;
+  bool insecure = false;
+  bool autoscale = false;
+  std::optional<std::string> ns;
   ReportOptions reports;
 
   [[nodiscard]] bool isLive() const { return cluster.kubeconfig || cluster.inCluster; }
@@ -48,12 +50,12 @@ void refuseIf(bool isWrong, const char* message) {
 void checkUsage(const SimulateArguments& given) {
   refuseIf(given.scenarios.size() > 1 && !given.compare, "several scenarios need --compare");
   refuseIf(given.baseline && given.noBaseline, "expected --baseline or --no-baseline, not both");
-  refuseIf(
-      !given.isLive() &&
-          (given.listen || given.tls.files() || given.connectTimeout || given.live.autoscales),
-      "--listen, --tls-*, --connect-timeout and --autoscale are for a live run: give --kubeconfig");
-  refuseIf(given.live.autoscales && given.listen,
-           "with --autoscale, nothing is served on --listen");
+  const bool asksToServe = given.listen || given.tls.files() || given.insecure;
+  refuseIf(!given.isLive() && (asksToServe || given.connectTimeout || given.autoscale || given.ns),
+           "--listen, --tls-*, --insecure, --connect-timeout, --autoscale and --namespace are for "
+           "a live run: give --kubeconfig");
+  refuseIf(given.autoscale && asksToServe,
+           "with --autoscale, nothing is served: leave out --listen, --tls-* and --insecure");
   given.reports.check();
 }
 
@@ -67,13 +69,16 @@ simulator::Overrides overridesOf(const SimulateArguments& given) {
   return overrides;
 }
 
+bool isPolicy(std::string_view name) {
+  return nameOf(estimator::policyNamed(name)) == name;
+}
+
 /// With --compare, an argument that is no file may name policies: "best", "stock,best".
 simulator::StudyPlan planComparison(const SimulateArguments& given, Warnings& warnings) {
   std::vector<DocumentPtr> scenarios;
   std::vector<Policy> policies;
   for (const std::string& argument : given.scenarios) {
     const std::vector<std::string> names = split(argument, ',');
-    const auto isPolicy = [](const std::string& name) { return name == "stock" || name == "best"; };
     if (!names.empty() && std::ranges::all_of(names, isPolicy) &&
         !std::filesystem::exists(argument)) {
       std::ranges::transform(names, std::back_inserter(policies), estimator::policyNamed);
@@ -134,8 +139,9 @@ Exit runOne(const SimulateArguments& given, const Document& document,
   simulator::Result result;
   if (const std::optional<kwok::ApiConfig> api = given.cluster.config()) {
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // Nothing must keep it from cleaning up.
-    simulator::LiveOptions live = given.live;
-    live.api = *api;
+    simulator::LiveOptions live{
+        .api = *api, .insecure = given.insecure, .autoscales = given.autoscale};
+    live.ns = given.ns.value_or(live.ns);
     live.listen = given.listen.value_or(live.listen);
     live.tls = given.tls.files();
     live.patience = given.connectTimeout.value_or(live.patience);
@@ -153,10 +159,9 @@ Exit run(const SimulateArguments& given) {
   checkUsage(given);
   preferHugePages();
   ProgressBar bar;
-  Warnings warnings([&bar, onward = std::make_shared<Warnings>(warningsToStandardError())](
-                        const std::string& message) {
+  Warnings warnings([&bar, onward = warningsToStandardError()](const std::string& message) mutable {
     bar.clear();
-    onward->add(message);
+    onward.add(message);
   });
   simulator::Judging judging{.skipsBaseline = given.noBaseline};
   if (given.baseline) judging.baselines.emplace(*given.baseline, warnings);
@@ -175,13 +180,15 @@ void addLiveOptions(const Command& command, SimulateArguments& arguments) {
       arguments.listen);
   arguments.tls.addTo(command);
   command.flag("--insecure", "Live: allow an address beyond loopback without TLS",
-               arguments.live.insecure);
-  command.option({"--connect-timeout", "DURATION", "Live: how long to wait for it (default 5m)"},
+               arguments.insecure);
+  command.option({"--connect-timeout", "DURATION",
+                  "Live: how long to wait for cluster-autoscaler (default 5m)"},
                  arguments.connectTimeout);
   command.flag("--autoscale", "Live: decide here, in place of cluster-autoscaler",
-               arguments.live.autoscales);
-  command.option({"--namespace", "NAME", "Live: where the groups' sizes are stored"},
-                 arguments.live.ns);
+               arguments.autoscale);
+  command.option(
+      {"--namespace", "NAME", "Live: where the groups' sizes are stored (default kube-system)"},
+      arguments.ns);
 }
 
 }  // namespace

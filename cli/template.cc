@@ -8,17 +8,15 @@ namespace {
 struct TemplateArguments {
   std::string groups;
   std::string name;
-  std::string kubeVersion = kwok::NodeStyle().kubeVersion.toString();
+  KubeVersionOption kube;
   OutputOption output;
 };
 
 Exit run(const TemplateArguments& arguments) {
   Warnings warnings = warningsToStandardError();
   const provider::NodeGroups groups = provider::readNodeGroups(arguments.groups, warnings);
-  const Document version{"--kube-version", arguments.kubeVersion};
-  const kwok::NodeStyle style{
-      .kwokTaint = groups.kwokTaint,
-      .kubeVersion = Field(version).parsed(kube::Version::parse, "a version such as 1.36")};
+  const kwok::NodeStyle style{.kwokTaint = groups.kwokTaint,
+                              .kubeVersion = arguments.kube.version().value_or(kube::Version())};
   const provider::NodeGroup& group = groups.named(arguments.name);
   std::vector<kube::ObjectPtr> objects = {group.makeTemplate(style)};
   std::ranges::move(
@@ -37,8 +35,8 @@ void addTemplate(const Command& root) {
   const auto arguments = std::make_shared<TemplateArguments>();
   command.option({"-g,--groups", "FILE", "The node groups", true}, arguments->groups);
   command.option({"NAME", "GROUP", "The group", true}, arguments->name);
-  command.option({"--kube-version", "VERSION", "The Kubernetes release that it is for"},
-                 arguments->kubeVersion);
+  arguments->kube.addTo(
+      command, "The Kubernetes release that it is for. Default " + kube::Version().toString());
   arguments->output.addTo(command, "yaml");
   command.onRun([arguments] { return run(*arguments); });
 }

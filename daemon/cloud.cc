@@ -28,6 +28,7 @@ Cloud::Cloud(kwok::Clock& clock, kwok::Cluster& cluster, provider::Server& serve
 
 void Cloud::offer(std::optional<provider::NodeGroups> groups) {
   offered_ = std::move(groups);
+  isOfferNew_ = true;
   lastRefusal_.clear();
   tryReload();
 }
@@ -98,10 +99,11 @@ void Cloud::tryReload() {
   retryReload_.runBy(clock_->now() + kRetryInterval);
   if (!isServing_ || isReloading_ || !mayTake(*offered_)) return;
   isReloading_ = true;
+  isOfferNew_ = false;
   preflight(*offered_, lifetime_.guard([this](const Status& status) {
     if (status.ok() && !isFrozen_) return server_->pause(lifetime_.guard([this] { swap(); }));
     isReloading_ = false;
-    if (status.code != Status::Code::kDenied) return;
+    if (status.code != Status::Code::kDenied || isOfferNew_) return;
     offered_.reset();
     hooks_.onReload(status.message);
   }));
@@ -141,7 +143,7 @@ bool Cloud::mayTake(const provider::NodeGroups& groups) {
 
 void Cloud::swap() {
   isReloading_ = false;
-  if (!offered_ || !mayTake(*offered_)) return server_->serve(*provider_);
+  if (!offered_ || isOfferNew_ || !mayTake(*offered_)) return server_->serve(*provider_);
   fallback_ = std::exchange(options_->groups, std::move(*offered_));
   offered_.reset();
   open();

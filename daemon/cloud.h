@@ -63,6 +63,7 @@ class Cloud {
   bool isReady_ = false;
   bool hasServed_ = false;
   bool isReloading_ = false;
+  bool isOfferNew_ = false;  // It came after the last preflight began, and needs its own.
   bool isFrozen_ = false;
   std::optional<provider::NodeGroups> offered_;
   std::optional<provider::NodeGroups> fallback_;  // The last that worked, while new ones start.

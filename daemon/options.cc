@@ -67,8 +67,8 @@ void warnOfGroups(const provider::NodeGroups& groups, const Options& options, Wa
     return;
   }
   for (const provider::NodeGroup& group : groups.groups) {
-    const bool devicesLag = group.boot.gpuDelay > Duration() || !group.pools.empty();
-    if (group.autoscaling == provider::AutoscalingOverrides() || !devicesLag) continue;
+    if (group.autoscaling == provider::AutoscalingOverrides() || !groups.isSeenToStart(group))
+      continue;
     warnings.add(
         group.name +
         ": with any `autoscaling` option, cluster-autoscaler 1.35 and later count a node as "

@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "base/log.h"
+#include "provider/primer.h"
 
 namespace gpuscale::daemon {
 
@@ -12,10 +13,8 @@ kwok::DcgmOptions dcgmOptionsFor(const provider::NodeGroups& groups) {
     const provider::NodeGroup* group = id ? groups.find(id->group) : nullptr;
     return group != nullptr && group->cards ? &*group->cards : nullptr;
   };
-  const auto isPrimer = [](const kube::Node& node) {
-    return kwok::isFake(node) && node.meta.name.ends_with("-primer");
-  };
-  return {.watchesDra = groups.hasDraDevices(), .cardsOf = cardsOf, .isLeftOut = isPrimer};
+  return {
+      .watchesDra = groups.hasDraDevices(), .cardsOf = cardsOf, .isLeftOut = provider::isPrimer};
 }
 
 Term::Term(kwok::Clock& clock, kwok::Cluster& cluster, provider::Server& server, Options& options,

@@ -49,6 +49,7 @@ gpuscale_library(estimator
     topology/volume_book.cc
     trim.cc
     waves.cc
+    what_ifs.cc
   USES cel gpu
   PUBLIC absl::flat_hash_map absl::flat_hash_set absl::inlined_vector
   PRIVATE PkgConfig::CLP)

@@ -21,10 +21,8 @@ double cardsInGrant(const Grant& grant, const DeviceRoom& room,
   double share = device.isShareable && !device.capacity.empty() ? 0 : 1;
   for (const auto& [name, capacity] : device.capacity) {
     if (!device.isShareable || capacity.value.isZero()) continue;
-    const auto request = grant.alternative->capacity.find(name);
-    const bool isAsked = request != grant.alternative->capacity.end();
     const kube::Quantity taken =
-        capacity.consumedBy(isAsked ? &request->second : nullptr).value_or(capacity.value);
+        capacity.consumedBy(grant.alternative->capacity, name).value_or(capacity.value);
     share = std::max(share, taken.approximate() / capacity.value.approximate());
   }
   return share * gpu::cardShareOf(driver, device);

@@ -52,6 +52,11 @@ bool admits(const kube::Node& node, const Shape& shape) {
                              [&](const VolumeNeed& volume) { return passes(node, volume.nodes); });
 }
 
+bool runsOn(const kube::PodTemplate& daemonSet, const kube::Node& node) {
+  return (daemonSet.nodeName.empty() || daemonSet.nodeName == node.meta.name) &&
+         admits(node, *daemonSet.spec);
+}
+
 bool matchesLabels(const kube::Node& node, const kube::PodSpec& spec) {
   return kube::matches(spec.nodeSelector, node.meta.labels) && passes(node, spec.requiredAffinity);
 }

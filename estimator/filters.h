@@ -4,6 +4,7 @@
 #include <string>
 
 #include "estimator/snapshot.h"
+#include "kube/workload.h"
 
 namespace gpuscale::estimator {
 
@@ -11,6 +12,9 @@ namespace gpuscale::estimator {
 bool admits(const kube::Node& node, const kube::PodSpec& spec);
 /// The same, and its volumes can be had there. The pod's rules are a Gate's to apply.
 bool admits(const kube::Node& node, const Shape& shape);
+
+/// True if a DaemonSet with this template has a pod on the node.
+bool runsOn(const kube::PodTemplate& daemonSet, const kube::Node& node);
 
 /// True if the node meets the pod's nodeSelector and required node affinity.
 bool matchesLabels(const kube::Node& node, const kube::PodSpec& spec);

@@ -14,6 +14,28 @@ namespace gpuscale::estimator {
 /// A node's place in a Snapshot. It may be reused once the node and its pods are gone.
 using NodeId = std::size_t;
 
+/// Collects nodes, each once, with no allocation for each.
+class NodeSet {
+ public:
+  void insert(NodeId id) {
+    if (id >= isIn_.size()) isIn_.resize(id + 1);
+    if (isIn_[id]) return;
+    isIn_[id] = true;
+    ids_.push_back(id);
+  }
+
+  /// In order. It is empty afterwards.
+  std::vector<NodeId> take() {
+    for (const NodeId id : ids_) isIn_[id] = false;
+    std::ranges::sort(ids_);
+    return std::exchange(ids_, {});
+  }
+
+ private:
+  std::vector<NodeId> ids_;
+  std::vector<bool> isIn_;
+};
+
 /// The nodes that have changed lately, by an event or in a what-if. Whoever remembers something
 /// about nodes reads here what to forget.
 class Journal {

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "estimator/filters.h"
+
 namespace gpuscale::estimator {
 namespace {
 
@@ -12,6 +14,10 @@ std::int64_t nodesWithin(const Quota& quota, std::int64_t use) {
 }
 
 }  // namespace
+
+bool Offer::takes(const Shape& shape) const {
+  return capacityOf(fresh, shape, 1) > 0;
+}
 
 std::int64_t roomInCluster(const Offer& offer, const Limits& limits) {
   std::int64_t room = std::max<std::int64_t>(limits.nodesInCluster, 0);

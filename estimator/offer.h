@@ -21,6 +21,9 @@ struct Offer {
   std::string unavailable;             ///< Why it can't grow just now, if it can't.
   bool zeroOrMax = false;              ///< It grows to its maxSize or not at all.
   std::vector<std::int64_t> quotaUse;  ///< What one new node takes of each of Limits::quotas.
+
+  /// True if a new node has room for such a pod, and lets it on.
+  [[nodiscard]] bool takes(const Shape& shape) const;
 };
 
 /// A cluster-wide limit on a resource.

@@ -5,7 +5,7 @@
 
 namespace gpuscale::estimator {
 
-/// Whose judgement to follow. Each decision that differs looks up its strategy by this value.
+/// Whose judgement to follow.
 enum class Policy : std::uint8_t {
   kStock,  ///< cluster-autoscaler's, flaws included.
   kBest,   ///< gpuscale's own.

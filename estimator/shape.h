@@ -165,7 +165,7 @@ class ShapeTable {
 struct Demand {
   ShapePtr shape;
   std::int64_t count = 0;
-  kube::PodPtr sample;   ///< One of them. Only drain rules need it.
+  kube::PodPtr sample;   ///< One of them. An estimate may leave it null.
   std::string obstacle;  ///< Why no new node can take them, whatever it is like, if none can.
 };
 

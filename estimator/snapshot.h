@@ -175,8 +175,8 @@ class Snapshot {
   std::vector<NodeState> nodes_;
   absl::flat_hash_map<std::string, NodeId> ids_;
   std::set<NodeId> unused_;
-  std::set<NodeId> filled_;
-  std::set<NodeId> changed_;
+  NodeSet filled_;
+  NodeSet changed_;
   Journal journal_;
   Sieves sieves_;
   std::int64_t nodeCount_ = 0;

@@ -5,8 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "estimator/filters.h"
-
 namespace gpuscale::estimator {
 
 std::strong_ordering compareByPriority(std::span<const Demand> demands,
@@ -29,7 +27,7 @@ Tariff::Tariff(std::span<const Offer> offers, std::span<const Demand> demands, c
   for (std::size_t i = 0; i < offers.size(); ++i) {
     const Offer& offer = offers[i];
     const auto fits = [&](const Demand& pods) {
-      return pods.count > 0 && capacityOf(offer.fresh, *pods.shape, 1) > 0;
+      return pods.count > 0 && offer.takes(*pods.shape);
     };
     if (roomFor(offer, limits) == 0 || std::ranges::none_of(demands, fits)) continue;
     if (!offer.pricePerHour) unpriced_.push_back(i);

@@ -39,7 +39,7 @@ Plan replay(Snapshot& cluster, const Errand& errand, const Plan& plan) {
 }
 
 bool needsNeighbours(const Demand& pods) {
-  return std::ranges::count(pods.shape->ties.rules, Rule::Kind::kJoin, &Rule::kind) > 0;
+  return pods.shape->ties.has(Rule::Kind::kJoin);
 }
 
 }  // namespace

@@ -11,10 +11,6 @@
 namespace gpuscale::estimator {
 namespace {
 
-bool has(const Shape& shape, Rule::Kind kind) {
-  return std::ranges::count(shape.ties.rules, kind, &Rule::kind) > 0;
-}
-
 class Waves {
  public:
   Waves(Snapshot& cluster, const Errand& errand, const Buyer& buyer)
@@ -28,7 +24,7 @@ class Waves {
     plan_.fates.resize(errand.demands.size());
     for (Demand& pods : rest_.demands) {
       isTied_ = isTied_ || pods.shape->isTied();
-      mayMiss_ = mayMiss_ || has(*pods.shape, Rule::Kind::kSpread);
+      mayMiss_ = mayMiss_ || pods.shape->ties.has(Rule::Kind::kSpread);
       if (buyer.seesSingleCards || !pods.shape->withoutCards) continue;
       pods.shape = pods.shape->withoutCards;
       mayMiss_ = isBlind_ = true;
@@ -119,7 +115,7 @@ class Waves {
     std::map<std::size_t, std::map<NodeId, std::int64_t>> waiting;
     for (const Placement& spot : wave.placements) {
       const Shape& shape = *errand_->demands[spot.demand].shape;
-      const bool waits = has(shape, Rule::Kind::kSpread) || has(shape, Rule::Kind::kJoin);
+      const bool waits = shape.ties.has(Rule::Kind::kSpread) || shape.ties.has(Rule::Kind::kJoin);
       if (waits && !waiting.contains(spot.demand)) order.push_back(spot.demand);
       const NodeId first = spot.node + (spot.offer ? firstOf[*spot.offer] : 0);
       for (NodeId node = first; node < first + spot.nodes; ++node) {

@@ -13,5 +13,5 @@ steps:
     runFor: {min: 30m, max: 90m}
 expect:
   - workloads["default/job/finetune"].waitSeconds.p95 <= 120
-  - groups["l4"].peak <= 20
+  - groups["l4"].peak <= 15
   - cost <= baseline.cost * 1.05

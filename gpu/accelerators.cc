@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "gpu/device_plugin.h"
 #include "gpu/dra_driver.h"
+#include "gpu/volcano.h"
 
 namespace gpuscale::gpu {
 namespace {
@@ -20,7 +21,7 @@ constexpr std::string_view kSharedGpu = "nvidia.com/gpu.shared";
 
 bool isWholeCard(std::string_view resource, std::span<const std::string> extra) {
   return isKnownToAutoscaler(resource) || resource == resourceName(Vendor::kHuawei) ||
-         resource == "volcano.sh/gpu-number" || std::ranges::find(extra, resource) != extra.end();
+         resource == kGpuNumber || std::ranges::find(extra, resource) != extra.end();
 }
 
 /// `profile` is such as "3g.20gb". Only the A30 has four compute slices and not seven.
@@ -58,7 +59,10 @@ double cardShareOf(std::string_view resource, const kube::StringMap& labels,
   if (!isInstance && resource != kube::kNvidiaGpu && resource != kSharedGpu) {
     return isWholeCard(resource, extra) ? 1 : 0;
   }
-  const std::string prefix(resource == kSharedGpu ? kube::kNvidiaGpu : resource);
+  // The plugin may rename a time-sliced resource, whose labels keep the plain name.
+  constexpr std::string_view kRenamed = ".shared";
+  if (resource.ends_with(kRenamed)) resource.remove_suffix(kRenamed.size());
+  const std::string prefix(resource);
   const std::string_view product = labels.get(kProductLabel);
   double share = 1;
   if (isInstance) {

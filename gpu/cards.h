@@ -26,8 +26,8 @@ struct Cards {
   Exposure exposure = Exposure::kDevicePlugin;
   std::int64_t timeSlices = 1;
   MigStrategy migStrategy = MigStrategy::kNone;
-  std::vector<MigInstance>
-      migInstances;  ///< On each card. With none, cards are not cut in advance.
+  /// On each card. With none, cards are not cut in advance.
+  std::vector<MigInstance> migInstances;
 };
 
 struct DriverVersion {

@@ -26,9 +26,11 @@ gpuscale_library(kube
     quantity.cc
     resources.cc
     selector.cc
+    sharing.cc
     string_map.cc
     taint.cc
     version.cc
     volcano.cc
     workload.cc
-  USES base proto)
+  USES base proto
+  PUBLIC Boost::headers)

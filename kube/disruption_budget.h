@@ -37,7 +37,7 @@ class BudgetTally {
 
  private:
   std::int64_t healthy_ = 0;
-  std::int64_t unmanaged_ = 0;
+  std::int64_t ofOtherControllers_ = 0;  // Whose replicas are taken to be their pods.
   std::map<ObjectId, std::int64_t> byController_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -11,6 +12,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "kube/codec/codec.h"
+#include "kube/sharing.h"
 #include "kube/small_kinds.h"
 #include "kube/workload.h"
 
@@ -72,14 +74,21 @@ std::vector<fs::path> filesAt(const fs::path& path) {
   return files;
 }
 
+struct ByIdentity {
+  bool operator()(const Object* a, const Object* b) const {
+    return std::tie(a->kind, a->meta.name, a->meta.ns) <
+           std::tie(b->kind, b->meta.name, b->meta.ns);
+  }
+};
+
 class ManifestReader {
  public:
   explicit ManifestReader(Warnings& warnings, Originals* originals = nullptr)
       : warnings_(&warnings), originals_(originals) {}
 
-  void read(std::string_view text, const std::string& source) {
+  void read(std::string text, const std::string& source) {
     bool isEmpty = true;
-    readDocuments(text, {source, warnings_, true}, [&](const Document& document) {
+    consumeDocuments(std::move(text), {source, warnings_, true}, [&](const Document& document) {
       isEmpty = false;
       readRoot(Field(document));
     });
@@ -97,11 +106,14 @@ class ManifestReader {
       readObject(root, apiVersion, kind);
       return;
     }
-    // The items that name their kind were read already. Those of a PodList need not name it.
+    // Most items that name their kind were read already. Those of a PodList need not name it.
     const std::string itemKind = kind.substr(0, kind.size() - std::string_view("List").size());
     for (const Field& item : root["items"].items()) {
-      if (itemKind.empty()) item["kind"].failExpecting("a kind such as Deployment");
-      readObject(item, apiVersion, itemKind);
+      if (itemKind.empty() || item["kind"]) {
+        readRoot(item);
+      } else {
+        readObject(item, apiVersion, itemKind);
+      }
     }
   }
 
@@ -115,17 +127,24 @@ class ManifestReader {
       warnOfUnmodelledKind(field, apiVersion, kindName);
       return;
     }
+    for (const Field& name : {field["metadata"]["name"], field["metadata"]["namespace"]}) {
+      if (name.stringOr("").find("{{") != std::string::npos) name.failExpecting("a name");
+    }
     std::shared_ptr<Object> object = decode(*kind, field);
     if (object->meta.name.empty()) generateName(*object, field["metadata"]);
     if (originals_ != nullptr) (*originals_)[object] = field.tree();
-    const auto [entry, isNew] = positions_.try_emplace(idOf(*object), objects_.size());
+    if (*kind == Kind::kPod) sharing_.applyTo(*std::static_pointer_cast<Pod>(object));
+    const auto [entry, isNew] = positions_.try_emplace(object.get(), objects_.size());
     if (isNew) {
       objects_.push_back(std::move(object));
       return;
     }
     field.warn(fmt::format("{} {} is given more than once; the last one counts", kindName,
                            object->key().toString()));
-    objects_[entry->second] = std::move(object);
+    auto position = positions_.extract(entry);
+    position.key() = object.get();
+    objects_[position.mapped()] = std::move(object);
+    positions_.insert(std::move(position));
   }
 
   /// "train-" gives train, train-2, train-3.
@@ -136,13 +155,14 @@ class ManifestReader {
     int& uses = stemUses_[{object.kind, {object.meta.ns, stem}}];
     do {
       object.meta.name = ++uses == 1 ? stem : fmt::format("{}-{}", stem, uses);
-    } while (positions_.contains(idOf(object)));
+    } while (positions_.contains(&object));
   }
 
   Warnings* warnings_;
   Originals* originals_;
   Manifests objects_;
-  std::map<ObjectId, std::size_t> positions_;
+  std::map<const Object*, std::size_t, ByIdentity> positions_;
+  Sharing sharing_;
   std::map<ObjectId, int> stemUses_;
 };
 
@@ -158,7 +178,7 @@ Manifests readManifests(std::span<const fs::path> paths, Warnings& warnings, Ori
 
 Manifests parseManifests(std::string_view text, const std::string& source, Warnings& warnings) {
   ManifestReader reader(warnings);
-  reader.read(text, source);
+  reader.read(std::string(text), source);
   return reader.take();
 }
 

@@ -28,10 +28,6 @@ ResourceList containerTotals(const PodSpec& spec) {
   return peak;
 }
 
-bool worksAtPodLevel(std::string_view name) {
-  return name == kCpu || name == kMemory || isHugePages(name);
-}
-
 }  // namespace
 
 ResourceList PodSpec::totalRequests() const {

@@ -26,6 +26,11 @@ bool isExtendedResource(std::string_view name);
 
 bool isHugePages(std::string_view name);
 
+/// True if a pod may ask for it as a whole, and not only by container.
+inline bool worksAtPodLevel(std::string_view name) {
+  return name == kCpu || name == kMemory || isHugePages(name);
+}
+
 /// Zero for a resource that is not listed.
 Quantity quantityOf(const ResourceList& list, std::string_view name);
 

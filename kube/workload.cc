@@ -2,7 +2,21 @@
 
 #include <algorithm>
 
+#include "kube/volcano.h"
+
 namespace gpuscale::kube {
+namespace {
+
+/// The API server adds these to a Job's template, under their old names and their new ones.
+StringMap withJobLabels(const Workload& job) {
+  const std::string& uid = job.meta.uid.empty() ? job.meta.name : job.meta.uid;
+  StringMap::Entries labels = job.pod.labels.entries();
+  labels["job-name"] = labels["batch.kubernetes.io/job-name"] = job.meta.name;
+  labels["controller-uid"] = labels["batch.kubernetes.io/controller-uid"] = uid;
+  return StringMap(std::move(labels));
+}
+
+}  // namespace
 
 bool isWorkload(Kind kind) {
   return std::ranges::find(kWorkloadKinds, kind) != kWorkloadKinds.end();
@@ -10,7 +24,7 @@ bool isWorkload(Kind kind) {
 
 bool PodTemplate::sameAs(const PodTemplate& other) const {
   const auto withoutHash = [](StringMap map) {
-    map.erase("pod-template-hash");
+    map.erase(kTemplateHashLabel);
     return map;
   };
   return (spec == other.spec || *spec == *other.spec) && nodeName == other.nodeName &&
@@ -29,7 +43,7 @@ std::shared_ptr<Pod> Workload::makePod(std::string name) const {
   auto made = std::make_shared<Pod>();
   made->meta = {.name = std::move(name),
                 .ns = meta.ns,
-                .labels = pod.labels,
+                .labels = kind == Kind::kJob ? withJobLabels(*this) : pod.labels,
                 .annotations = pod.annotations,
                 .owners = {asOwner(true)}};
   made->spec = pod.spec;
@@ -52,11 +66,10 @@ std::optional<ObjectId> controllerIdOf(const Object& object) {
 
 ObjectId topOwnerOf(const Pod& pod, const FindWorkload& find) {
   const std::optional<ObjectId> id = controllerIdOf(pod);
-  const OwnerReference* owner = pod.controller();
-  if (owner != nullptr && findKind(owner->apiVersion, owner->kind) == Kind::kVolcanoJob) {
-    return {Kind::kVolcanoJob, {pod.meta.ns, owner->name}};
+  if (!id) {
+    const std::optional<Key> job = volcanoJobOf(pod);
+    return job ? ObjectId{Kind::kVolcanoJob, *job} : idOf(pod);
   }
-  if (!id) return idOf(pod);
   const WorkloadPtr controller = find(*id);
   return controller ? controllerIdOf(*controller).value_or(*id) : *id;
 }

@@ -25,6 +25,9 @@ bool isWorkload(Kind kind);
 /// The most pods that one workload may ask for.
 inline constexpr std::int64_t kMaxReplicas = 10'000'000;
 
+/// A Deployment tells the pods of its ReplicaSets apart by it.
+inline constexpr const char* kTemplateHashLabel = "pod-template-hash";
+
 struct PodTemplate {
   StringMap labels;
   StringMap annotations;

@@ -33,8 +33,8 @@ void ClassInstaller::step(const std::string& name, const Done& done) {
         kube::as<DeviceClass>(stored)->extendedResourceName != made->extendedResourceName) {
       log::warning(
           fmt::format("the API server dropped extendedResourceName from the DeviceClass {}, as the "
-                      "feature gate "
-                      "DRAExtendedResource is off; pods that ask for {} can't use DRA devices",
+                      "feature gate DRAExtendedResource is off; pods that ask for {} can't use "
+                      "DRA devices",
                       made->meta.name, made->extendedResourceName));
     }
     // A cluster that is too old for DRA has been reported with the groups that need it.

@@ -45,10 +45,9 @@ void addNodeDefaults(kube::Node& hardware) {
 }
 
 void checkNamePrefix(const std::string& prefix, const std::string& where) {
-  constexpr std::size_t kMaxLength = 52;  // Leaves room for the number in a label of 63 characters.
-  if (kube::isDnsName(prefix) && prefix.size() <= kMaxLength) return;
+  if (kube::isDnsName(prefix) && prefix.size() <= kLongestNamePrefix) return;
   throw InputError(fmt::format("{}: {} can't name nodes; expected at most {} {}", where,
-                               quote(prefix), kMaxLength, kube::kDnsNameForm));
+                               quote(prefix), kLongestNamePrefix, kube::kDnsNameForm));
 }
 
 std::shared_ptr<kube::Node> makeFakeNode(const kube::Node& hardware, const std::string& name,

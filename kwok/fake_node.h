@@ -46,6 +46,9 @@ struct NodeStyle {
 /// ephemeral storage, the labels for os and arch, and the fake label.
 void addNodeDefaults(kube::Node& hardware);
 
+/// Leaves room for the number in a label of 63 characters.
+inline constexpr std::size_t kLongestNamePrefix = 52;
+
 /// Throws InputError, which starts with `where`, unless `<prefix>-<number>` can name a node.
 void checkNamePrefix(const std::string& prefix, const std::string& where);
 

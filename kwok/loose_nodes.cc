@@ -11,7 +11,7 @@ namespace {
 
 using kube::NodePtr;
 
-/// A group's nodes have the group's name in theirs too.
+/// Unlike that of a group's node, it has no `<group>/` before the name.
 std::string looseProviderId(const std::string& name) {
   return fmt::format("{}{}", kProviderIdScheme, name);
 }
@@ -129,8 +129,7 @@ void deleteLooseNodes(Cluster& cluster, std::set<std::string> names, NodesDone d
       return;
     }
     const auto remove = [&cluster](const NodePtr& node, const Done& written) {
-      cluster.remove(*node, Cluster::Grace::kNone,
-                     [written](const Status& removed) { written(removed.ignoringNotFound()); });
+      cluster.remove(*node, Cluster::Grace::kNone, ignoringNotFound(written));
     };
     std::make_shared<Batch>(std::move(doomed), remove)->run(done);
   });

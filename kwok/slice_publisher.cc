@@ -124,8 +124,7 @@ void SlicePublisher::step(const std::string& nodeName, const Done& done) {
 void SlicePublisher::removeAll(const std::vector<SlicePtr>& slices, const Done& done) {
   const Done oneDone = joinAll(slices.size(), done);
   for (const SlicePtr& slice : slices) {
-    cluster_->remove(*slice, Cluster::Grace::kNone,
-                     [oneDone](const Status& status) { oneDone(status.ignoringNotFound()); });
+    cluster_->remove(*slice, Cluster::Grace::kNone, ignoringNotFound(oneDone));
   }
 }
 

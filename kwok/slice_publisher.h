@@ -48,8 +48,8 @@ class SlicePublisher {
   bool isStarted_ = false;
   std::map<std::string, std::shared_ptr<const gpu::NodeDevices>> wanted_;
   std::map<std::string, std::map<std::string, kube::SlicePtr>> seen_;  // By node, and by name.
-  std::map<std::string, Time>
-      awaited_;  // The slices that were made and are not seen yet, and until when.
+  // The slices that were made and are not seen yet, each with the end of the wait for it.
+  std::map<std::string, Time> awaited_;
   Reconciler<std::string> nodes_;
   Lifetime lifetime_;
 };

@@ -20,10 +20,6 @@ constexpr Duration kPatience = 30s;
 /// A caller that is silent for this long is gone, or was no autoscaler.
 constexpr Duration kSilence = 10min;
 
-/// The autoscaler strips such a taint from its copy of the node.
-constexpr const char* kPrimingTaint =
-    "status-taint.cluster-autoscaler.kubernetes.io/gpuscale-primer";
-
 /// No instance can have this name, as those end in a number.
 std::string primerName(const Pool& pool) {
   return pool.group().name + "-primer";
@@ -31,10 +27,6 @@ std::string primerName(const Pool& pool) {
 
 std::string primerId(const Pool& pool) {
   return fmt::format("{}{}/{}", kwok::kProviderIdScheme, pool.group().name, primerName(pool));
-}
-
-bool isPrimer(const kube::NodePtr& node) {
-  return node && kwok::isFake(*node) && node->hasTaint(kPrimingTaint);
 }
 
 std::shared_ptr<kube::Node> makePrimer(const Pool& pool, Time now) {
@@ -50,6 +42,10 @@ std::shared_ptr<kube::Node> makePrimer(const Pool& pool, Time now) {
 }
 
 }  // namespace
+
+bool isPrimer(const kube::Node& node) {
+  return kwok::isFake(node) && node.hasTaint(kPrimingTaint);
+}
 
 Primer::Primer(kwok::Clock& clock, kwok::Cluster& cluster, kwok::SlicePublisher& slices)
     : clock_(&clock),
@@ -102,9 +98,10 @@ void Primer::onPublished(const kube::Node& node) {
 }
 
 void Primer::onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
-  if (!isPrimer(before) && !isPrimer(after)) return;
+  const bool isOne = after && isPrimer(*after);
+  if (!isOne && !(before && isPrimer(*before))) return;
   const std::string& name = (after ? after : before)->meta.name;
-  if (isPrimer(after)) {
+  if (isOne) {
     existing_.insert(name);
   } else {
     existing_.erase(name);
@@ -159,7 +156,7 @@ void Primer::markAll() {
 void Primer::step(const std::string& nodeName, const kwok::Done& done) {
   const Pool* pool = poolOf(nodeName);
   auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", nodeName}));
-  if (!isPrimer(node)) node = nullptr;
+  if (node && !isPrimer(*node)) node = nullptr;
   const bool isWanted = isNeeded(pool);
   if (node && isWanted) slices_->publish(nodeName, pool->devices());
   if (node && isWanted && node->isReady() && !node->hasTaint(kube::kNotReadyTaint) &&
@@ -172,8 +169,7 @@ void Primer::step(const std::string& nodeName, const kwok::Done& done) {
   if (isWanted && !node) {
     cluster_->create(makePrimer(*pool, clock_->now()), kwok::statusOnly(done));
   } else if (!isWanted && node) {
-    cluster_->remove(*node, kwok::Cluster::Grace::kNone,
-                     [done](const kwok::Status& status) { done(status.ignoringNotFound()); });
+    cluster_->remove(*node, kwok::Cluster::Grace::kNone, kwok::ignoringNotFound(done));
   } else {
     done({});
   }

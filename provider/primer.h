@@ -9,6 +9,12 @@
 
 namespace gpuscale::provider {
 
+/// The autoscaler strips such a taint from its copy of a priming node.
+inline constexpr const char* kPrimingTaint =
+    "status-taint.cluster-autoscaler.kubernetes.io/gpuscale-primer";
+
+bool isPrimer(const kube::Node& node);
+
 /// Lets a stock cluster-autoscaler grow a DRA group from zero.
 ///
 /// The protocol's template has no slices. But the autoscaler prefers a real node as a template, and

@@ -23,9 +23,9 @@ Provider::Provider(kwok::Clock& clock, kwok::Cluster& cluster, NodeGroups groups
   kwok::watch<kube::Node>(cluster, kube::Kind::kNode, lifetime_,
                           [this](const kube::NodePtr& before, const kube::NodePtr& after) {
                             if (after && kwok::isFake(*after)) {
-                              tell(*after, after);
+                              tellPool(*after, after);
                             } else if (before && kwok::isFake(*before)) {
-                              tell(*before, nullptr);
+                              tellPool(*before, nullptr);
                             }
                           });
 }
@@ -70,16 +70,16 @@ Pool* Provider::ownerOf(std::string_view providerId) {
   return pool != nullptr && (pool->wants(id->number) || pool->hasNode(id->number)) ? pool : nullptr;
 }
 
-void Provider::tell(const kube::Node& about, const kube::NodePtr& now) {
+void Provider::tellPool(const kube::Node& about, const kube::NodePtr& current) {
   const std::optional<InstanceId> id = parseProviderId(about.providerId);
   if (!id) return;
   Pool* pool = find(id->group);
-  if (pool == nullptr && now && now->meta.annotations.contains(kGroupAnnotation))
+  if (pool == nullptr && current && current->meta.annotations.contains(kGroupAnnotation))
     strayGroups_.emplace(id->group);
   // A copy of one of the nodes, under another name, is not that instance.
   if (pool != nullptr &&
       (options_.adopts || pool->group().nodeName(id->number) == about.meta.name)) {
-    pool->onNode(id->number, now);
+    pool->onNode(id->number, current);
   }
 }
 

@@ -55,7 +55,8 @@ class Provider {
 
  private:
   void open(kube::Version version, const kwok::Done& done);
-  void tell(const kube::Node& about, const kube::NodePtr& now);
+  /// Tells the pool of `about`, if it has one. `current` is null if the node is gone.
+  void tellPool(const kube::Node& about, const kube::NodePtr& current);
 
   kwok::Cluster* cluster_;
   NodeGroups groups_;

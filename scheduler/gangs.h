@@ -55,7 +55,9 @@ struct Gang {
   /// Its further pods may start one by one.
   [[nodiscard]] bool isOpen() const { return group ? started().meets(group->quorum) : !needsGroup; }
   /// Volcano's queue has looked at it, and has not let it in.
-  [[nodiscard]] bool isHeld() const { return needsGroup && group && group->phase == "Pending"; }
+  [[nodiscard]] bool wasTurnedAway() const {
+    return needsGroup && group && group->phase == "Pending";
+  }
   /// It would have its quorum if all its pods found nodes.
   [[nodiscard]] bool hasEnoughPods() const { return group && members().meets(group->quorum); }
 };

@@ -66,6 +66,7 @@ struct Profile {
   bool isVolcano = false;
   bool startsGangsWhole = true;
   bool descendsFragmentation = false;  ///< FGD is among the scorers, and chooses the card too.
+  bool scoresByCluster = false;        ///< A node's score depends on other nodes or pods too.
   bool tiesGoToFirst = false;          ///< Otherwise to any of the best nodes, by chance.
   std::int64_t percentageOfNodesToScore = 0;  ///< Zero: it falls as the cluster grows.
 };

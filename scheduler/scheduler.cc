@@ -120,7 +120,7 @@ Scheduler::Queue Scheduler::lineUp() {
   };
   addSingly(waiting_.batches(), false);
   for (const auto& [key, gang] : gangs_.waiting()) {
-    if (gang->isHeld()) continue;
+    if (gang->wasTurnedAway()) continue;
     const PendingPods::Batches& batches = gang->pending.batches();
     if (gang->isOpen()) {
       addSingly(batches, gang->group != nullptr);

@@ -43,8 +43,7 @@ class Search final : Ranking::Judge {
  private:
   /// True if the verdict on a node depends on that node and the shape alone.
   [[nodiscard]] bool canBeRanked() const {
-    return !shape_->sharesClaims && shape_->ties.rules.empty() &&
-           !profile_->descendsFragmentation &&
+    return !shape_->sharesClaims && shape_->ties.rules.empty() && !profile_->scoresByCluster &&
            !pod_->meta.annotations.contains(kStrategyAnnotation);
   }
 

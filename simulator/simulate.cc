@@ -95,13 +95,8 @@ class World {
   }
 
   Result resultAt(Time end) {
-    Result result = witness_.finish(end, std::bind_front(&World::explainPending, this));
-    result.kept = loop_.explainKept();
-    result.goesOn = !player_.isDone() || witness_.recorder().podsToEnd() > 0 ||
-                    std::ranges::any_of(result.kept, [](const auto& node) {
-                      return node.second.front().code == "Waiting";
-                    });
-    return result;
+    return witness_.finish(end, !player_.isDone(), loop_.explainKept(),
+                           std::bind_front(&World::explainPending, this));
   }
 
  private:

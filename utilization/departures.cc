@@ -56,4 +56,17 @@ std::int64_t Departures::capacityOf(NodeId id, const estimator::Demand& pods) co
   return capacity > 0 ? openCapacityOf(state, *pods.shape, capacity) : 0;
 }
 
+bool Departures::hasRoomBeside(NodeId id, const estimator::Demand& pods) {
+  estimator::Sieve& sieve = sieveOf(*pods.shape);
+  for (NodeId host = sieve.firstFrom(0); host < snapshot_->nodes().size();
+       host = sieve.firstFrom(host + 1)) {
+    if (capacityOf(host, pods) == 0) {
+      sieve.ruleOut(host);
+    } else if (host != id) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace gpuscale::utilization

@@ -38,6 +38,9 @@ class Departures {
   /// For how many more of `pods` a node has room beside those. A node that leaves has none.
   [[nodiscard]] std::int64_t capacityOf(estimator::NodeId id, const estimator::Demand& pods) const;
 
+  /// True if a node other than `id` has room for one of `pods`, by that measure.
+  bool hasRoomBeside(estimator::NodeId id, const estimator::Demand& pods);
+
   /// For searches by that measure.
   estimator::Sieve& sieveOf(const estimator::Shape& shape) {
     return sieves_.of(shape.id, snapshot_->journal());

@@ -18,11 +18,13 @@ Planner::Planner(estimator::Snapshot& snapshot, const Guardians& guardians, Plan
       rests_(options_.scanInterval, options_.recheckTimeout) {}
 
 void Planner::update(const GroupOf& groupOf, Time now) {
-  news_ = {};
   takeInChanges(now);
   takeInSizes(groupOf);
-  for (const NodeId id : rests_.takeDue(now)) doubt(id);
-  while (!toExamine_.empty()) examine(toExamine_.extract(toExamine_.begin()).value(), groupOf, now);
+  endRests(now);
+  // Examining one node may cast doubt on others.
+  for (std::vector<NodeId> ids; !(ids = toExamine_.take()).empty();) {
+    for (const NodeId id : ids) examine(id, groupOf, now);
+  }
 
   // cluster-autoscaler lets the set grow by twice its parallelism in each loop.
   const std::size_t limit = unneeded_.all().size() + (2 * options_.maxParallelism);
@@ -30,7 +32,7 @@ void Planner::update(const GroupOf& groupOf, Time now) {
   tryQueue(groupOf, limit, now);
   for (const NodeId id : std::exchange(doubted_, {})) unneeded_.erase(id);
   unneeded_.ripen(now);
-  news_.flipped = unneeded_.takeFlipped();
+  news_ = {examined_.take(), unneeded_.takeFlipped()};
   if (!news_.flipped.empty()) noteChange();
   rests_.endLoop(now);
 }
@@ -74,11 +76,18 @@ void Planner::takeInSizes(const GroupOf& groupOf) {
   }
 }
 
+void Planner::endRests(Time now) {
+  const Rests::Due due = rests_.takeDue(now);
+  for (const NodeId id : due.over) doubt(id);
+  for (const NodeId id : due.toRenew) queue_.insert({.hasPods = true, .isNew = true, .id = id});
+}
+
 /// Drops the verdict on a node, and has it examined in this loop.
 void Planner::doubt(NodeId id) {
   toExamine_.insert(id);
   if (!candidates_.contains(id)) return;
   leaveQueue(id);
+  rests_.doubt(id);
   departures_.withdraw(id);
   if (isUnneeded(id)) doubted_.insert(id);
 }
@@ -111,11 +120,16 @@ void Planner::forget(NodeId id) {
 /// Puts the node in the queue, if it is a candidate whose turn may come.
 void Planner::examine(NodeId id, const GroupOf& groupOf, Time now) {
   if (rests_.blockersOf(id) != nullptr) return;
-  news_.examined.insert(id);
+  examined_.insert(id);
   const NodeState& state = (*snapshot_)[id];
   if (state.hidden || isInFlux(state)) toExamineNext_.insert(id);
   const GroupState* group = state.isPresent() ? groupOf(*state.node) : nullptr;
-  if (group == nullptr || !checkNode(id, *group, now).empty()) return forget(id);
+  if (group == nullptr) return forget(id);
+  const Usage usage = usageAt(id, *group, now);
+  if (group->rules.isTooFull(usage) ||  // The common answer, which needs no words.
+      !checkEligibility(state, usage, group->rules, options_.rules).empty()) {
+    return forget(id);
+  }
 
   const auto known =
       candidates_.try_emplace(id, Candidate{state.node->meta.uid, group->name}).first;
@@ -124,8 +138,7 @@ void Planner::examine(NodeId id, const GroupOf& groupOf, Time now) {
   members.isAtMinSize = group->size <= group->minSize;
   if (members.isAtMinSize) return;
   const bool hasPods = !isEmpty(state);
-  queue_.insert({hasPods, !isUnneeded(id), id});
-  if (hasPods) return;
+  if (!queue_.insert({hasPods, !isUnneeded(id), id}).second || hasPods) return;
   ++queuedEmptyNodes_;
   doubtMovesTo(id);  // It has its turn before the nodes whose pods would come to it.
 }
@@ -151,7 +164,8 @@ void Planner::tryQueue(const GroupOf& groupOf, std::size_t limit, Time now) {
     const Turn turn = queue_.extract(queue_.begin()).value();
     const NodeId id = turn.id;
     queuedEmptyNodes_ -= turn.hasPods ? 0 : 1;
-    news_.examined.insert(id);
+    if (rests_.renew(id, trial, now)) continue;
+    examined_.insert(id);
     const NodeState& state = (*snapshot_)[id];
     const GroupState* group = groupOf(*state.node);
     if (group == nullptr) {
@@ -160,7 +174,7 @@ void Planner::tryQueue(const GroupOf& groupOf, std::size_t limit, Time now) {
     }
     Removal removal = trial.tryRemoving(id, RemovalTrial::Keep::kWhatStands);
     if (!removal.drain.blockers.empty()) {
-      rests_.begin(id, std::move(removal.drain.blockers), !isInFlux(state), now);
+      rests_.begin(id, std::move(removal), !isInFlux(state), now);
       continue;
     }
     if (!removal.stands) toExamineNext_.insert(id);
@@ -180,12 +194,9 @@ void Planner::tryQueue(const GroupOf& groupOf, std::size_t limit, Time now) {
   }
 }
 
-std::vector<Blocker> Planner::checkNode(NodeId id, const GroupState& group, Time now) const {
+Usage Planner::usageAt(NodeId id, const GroupState& group, Time now) const {
   const ClusterRules& rules = options_.rules;
-  const NodeState& state = (*snapshot_)[id];
-  const Usage usage =
-      usageOf(state, *snapshot_, rules.usageOptions(group.rules, now), rules.policy);
-  return checkEligibility(state, usage, group.rules, rules);
+  return usageOf((*snapshot_)[id], *snapshot_, rules.usageOptions(group.rules, now), rules.policy);
 }
 
 std::vector<RipeNode> Planner::ripeNodes(const GroupOf& groupOf, std::int64_t most) const {
@@ -216,7 +227,9 @@ std::optional<Time> Planner::nextDeadline(Time now) const {
 
 std::vector<Blocker> Planner::explain(NodeId id, const GroupState& group, Time now) const {
   if (group.size <= group.minSize) return {atMinSize(group.name, group.minSize)};
-  if (auto blockers = checkNode(id, group, now); !blockers.empty()) return blockers;
+  std::vector<Blocker> ineligible =
+      checkEligibility((*snapshot_)[id], usageAt(id, group, now), group.rules, options_.rules);
+  if (!ineligible.empty()) return ineligible;
   if (const std::vector<Blocker>* blockers = rests_.blockersOf(id)) return *blockers;
   const UnneededNodes::Entry* entry = unneeded_.find(id);
   if (entry != nullptr && !entry->awaited.empty()) return entry->awaited;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 
 #include "utilization/removal.h"
@@ -41,13 +42,14 @@ using RipeNode = UnneededNodes::Ripe;
 /// cluster-autoscaler's scale-down planner: which nodes are unneeded, and since when.
 ///
 /// A loop costs what has changed. A node that is too full is not looked at again until an event
-/// touches it, nor is one among the Departures while the room for its pods is there.
+/// touches it, nor is one among the Departures while the room for its pods is there. For one that
+/// was short of room, only the search for room is repeated.
 class Planner {
  public:
   /// What the last update() did.
   struct News {
-    std::set<estimator::NodeId> examined;    ///< Some of them may be gone.
-    std::vector<estimator::NodeId> flipped;  ///< Those that became unneeded, or ceased to be.
+    std::vector<estimator::NodeId> examined;  ///< Some of them may be gone.
+    std::vector<estimator::NodeId> flipped;   ///< Those that became unneeded, or ceased to be.
   };
 
   Planner(estimator::Snapshot& snapshot, const Guardians& guardians, PlannerOptions options);
@@ -87,7 +89,7 @@ class Planner {
   };
 
   struct Group {
-    std::set<estimator::NodeId> candidates;  // Never empty.
+    absl::btree_set<estimator::NodeId> candidates;  // Never empty.
     bool isAtMinSize = false;
   };
 
@@ -102,6 +104,7 @@ class Planner {
 
   void takeInChanges(Time now);
   void takeInSizes(const GroupOf& groupOf);
+  void endRests(Time now);
   void doubt(estimator::NodeId id);
   void doubtMovesTo(estimator::NodeId id);
   void leaveQueue(estimator::NodeId id);
@@ -109,18 +112,18 @@ class Planner {
   void examine(estimator::NodeId id, const GroupOf& groupOf, Time now);
   void makeWayForEmptyNodes(std::size_t limit);
   void tryQueue(const GroupOf& groupOf, std::size_t limit, Time now);
-  [[nodiscard]] std::vector<Blocker> checkNode(estimator::NodeId id, const GroupState& group,
-                                               Time now) const;
+  [[nodiscard]] Usage usageAt(estimator::NodeId id, const GroupState& group, Time now) const;
 
   estimator::Snapshot* snapshot_;
   const Guardians* guardians_;
   PlannerOptions options_;
   absl::flat_hash_map<estimator::NodeId, Candidate> candidates_;
   std::map<std::string, Group> groups_;
-  std::set<estimator::NodeId> toExamine_;
+  estimator::NodeSet toExamine_;
+  estimator::NodeSet examined_;
   std::set<estimator::NodeId> toExamineNext_;  // Their verdicts hold for one loop only.
   std::set<estimator::NodeId> doubted_;        // Unneeded, if this loop finds them so again.
-  std::set<Turn> queue_;                       // The candidates that wait for a trial.
+  absl::btree_set<Turn> queue_;                // The candidates that wait for a trial.
   std::size_t queuedEmptyNodes_ = 0;
   UnneededNodes unneeded_;
   Departures departures_;

@@ -13,9 +13,25 @@ using estimator::NodeId;
 using estimator::NodeState;
 using estimator::Resident;
 
+namespace {
+
+bool needsOnlyRoom(const Move& move) {
+  return move.pods.shape->plain == nullptr;
+}
+
+}  // namespace
+
+Blocker Shortage::blocker() const {
+  const estimator::Demand& pods = wanted[stuck].pods;
+  const std::string& missingClaim = pods.shape->missingClaim;
+  return {"NoPlaceToMove", pods.sample->key().toString(),
+          missingClaim.empty() ? "no node that stays can take it" : missingClaim};
+}
+
 bool ClusterRules::countsAsReady(const kube::Node& node) const {
   const auto isStartupTaint = [](const kube::Taint& taint) {
-    return taint.key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/");
+    return taint.key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/") ||
+           taint.key.starts_with("ignore-taint.cluster-autoscaler.kubernetes.io/");
   };
   return node.isReady() && std::ranges::none_of(node.taints, isStartupTaint) &&
          (!node.meta.labels.contains(gpuLabel) || gpu::autoscalerGpuIn(node.allocatable));
@@ -34,14 +50,14 @@ std::vector<Blocker> checkEligibility(const NodeState& node, const Usage& usage,
     blockers.push_back(
         {"Unready", name, "it is not ready, and --scale-down-unready-enabled is off"});
   }
-  const double threshold = group.thresholdFor(usage);
   if (!usage.deciding) {
     blockers.push_back({"NoUtilization", name, usage.problem});
-  } else if (usage.deciding->share > threshold) {
+  } else if (group.isTooFull(usage)) {
     blockers.push_back(
         {"NotUnderutilized", name,
          fmt::format("{} is at {}, above the threshold of {}", usage.deciding->resource,
-                     formatNumber(usage.deciding->share, 3), formatNumber(threshold, 3))});
+                     formatNumber(usage.deciding->share, 3),
+                     formatNumber(group.thresholdFor(usage), 3))});
   }
   return blockers;
 }
@@ -86,38 +102,61 @@ Removal RemovalTrial::tryRemoving(NodeId id, Keep keep) {
     if (!shape->ties.rules.empty() || shape->sharesClaims) hideDepartures();
     wanted.push_back({id, id, {shape, resident.count, resident.pod}});
   }
+  const bool movesOnlyItsOwn = departures_->movesTo(id).empty();
   std::ranges::copy(departures_->movesTo(id), std::back_inserter(wanted));
 
-  bool stands = keep == Keep::kWhatStands && isSettled(id);
-  std::vector<Move> moves;
   std::optional<estimator::Snapshot::Fork> attempt(std::in_place, *snapshot_);
-  snapshot_->hide(id);
-  for (const auto& [from, to, pods] : wanted) {
-    const estimator::Shape& shape = *pods.shape;
-    const auto shares = dealer_.place(
-        *snapshot_, pods, departures_->sieveOf(shape),
-        [this, &each = pods](NodeId host) { return departures_->capacityOf(host, each); });
-    if (estimator::totalOf(shares) < pods.count) {
-      removal.drain.blockers.push_back(
-          {"NoPlaceToMove", pods.sample->key().toString(),
-           shape.missingClaim.empty() ? "no node that stays can take it" : shape.missingClaim});
-      return removal;
-    }
-    for (const estimator::Share& share : shares) {
-      stands = stands && !shape.plain && share.grants.empty();
-      moves.push_back({from, share.node, {pods.shape, share.count, pods.sample}});
-    }
+  Seating seating = seat(id, wanted);
+  if (seating.stuck) {
+    Shortage shortage{std::move(wanted), *seating.stuck};
+    removal.drain.blockers.push_back(shortage.blocker());
+    if (movesOnlyItsOwn && std::ranges::all_of(shortage.wanted, needsOnlyRoom))
+      removal.shortage = std::move(shortage);
+    return removal;
   }
-  removal.stands = stands;
-  if (stands) {
+  removal.stands = keep == Keep::kWhatStands && seating.takesOnlyRoom && isSettled(id);
+  if (removal.stands) {
     attempt.reset();
-    departures_->add(id, std::move(moves));
+    departures_->add(id, std::move(seating.moves));
     hasHiddenDepartures_ = false;
   } else {
     attempt->commit();
     removal.isRisky = !ledger_.spend(removal.drain.toMove);
   }
   return removal;
+}
+
+bool RemovalTrial::isStillShort(NodeId id, Shortage& shortage) {
+  if (!departures_->hasRoomBeside(id, shortage.wanted[shortage.stuck].pods)) return true;
+  const estimator::Snapshot::Fork attempt(*snapshot_);
+  const estimator::RoundRobin before = dealer_;
+  const std::optional<std::size_t> stuck = seat(id, shortage.wanted).stuck;
+  if (!stuck) dealer_ = before;  // The trial that follows then finds the same room.
+  shortage.stuck = stuck.value_or(0);
+  return stuck.has_value();
+}
+
+/// Hides the node and places the pods, in the caller's Fork.
+RemovalTrial::Seating RemovalTrial::seat(NodeId id, std::span<const Move> wanted) {
+  // Most trials fail, and most of those for a pod that has no room even if it comes first.
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (needsOnlyRoom(wanted[i]) && !departures_->hasRoomBeside(id, wanted[i].pods))
+      return {.stuck = i};
+  }
+  Seating seating;
+  snapshot_->hide(id);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const estimator::Demand& pods = wanted[i].pods;
+    const auto shares =
+        dealer_.place(*snapshot_, pods, departures_->sieveOf(*pods.shape),
+                      [&](NodeId host) { return departures_->capacityOf(host, pods); });
+    if (estimator::totalOf(shares) < pods.count) return {.stuck = i};
+    for (const estimator::Share& share : shares) {
+      if (!needsOnlyRoom(wanted[i]) || !share.grants.empty()) seating.takesOnlyRoom = false;
+      seating.moves.push_back({wanted[i].from, share.node, {pods.shape, share.count, pods.sample}});
+    }
+  }
+  return seating;
 }
 
 /// True if the drain rules will say the same of the node until an event touches it.

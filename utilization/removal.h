@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ struct GroupRules {
 
   [[nodiscard]] double thresholdFor(const Usage& usage) const {
     return usage.isGpuNode ? gpuUtilizationThreshold : utilizationThreshold;
+  }
+  [[nodiscard]] bool isTooFull(const Usage& usage) const {
+    return usage.deciding && usage.deciding->share > thresholdFor(usage);
   }
 };
 
@@ -62,11 +66,20 @@ bool isEmpty(const estimator::NodeState& node);
 /// Its pods can change with no event on it: some are imagined, or terminating.
 bool isInFlux(const estimator::NodeState& node);
 
+/// The pods of a node that only want of room keeps, if room is all that they need elsewhere.
+struct Shortage {
+  std::vector<Move> wanted;
+  std::size_t stuck = 0;  ///< The one that has found none.
+
+  [[nodiscard]] Blocker blocker() const;
+};
+
 /// The result of trying to remove one node.
 struct Removal {
   Drain drain;           ///< It can go if this has no blockers.
   bool isRisky = false;  ///< It needs more disruptions at once than a budget has left.
   bool stands = false;   ///< It has joined the Departures.
+  std::optional<Shortage> shortage;
 };
 
 /// Tries removals one after another. Each success stays in force for the later ones: the node is no
@@ -84,10 +97,20 @@ class RemovalTrial {
 
   Removal tryRemoving(estimator::NodeId id, Keep keep = Keep::kNothing);
 
+  /// The search for room alone, for a node that has not changed. It updates `shortage.stuck`.
+  bool isStillShort(estimator::NodeId id, Shortage& shortage);
+
   /// Only the drain rules, with nothing moved.
   [[nodiscard]] Drain inspect(estimator::NodeId id) const;
 
  private:
+  struct Seating {
+    std::vector<Move> moves;
+    std::optional<std::size_t> stuck;  ///< The first of the wanted moves that can't be made.
+    bool takesOnlyRoom = true;
+  };
+
+  Seating seat(estimator::NodeId id, std::span<const Move> wanted);
   [[nodiscard]] bool isSettled(estimator::NodeId id) const;
   void hideDepartures();
 

@@ -30,9 +30,19 @@ void Rests::noteChange(NodeId id, Time now) {
   due_.emplace(rest.until, id);
 }
 
-void Rests::begin(NodeId id, std::vector<Blocker> blockers, bool isSettled, Time now) {
+void Rests::doubt(NodeId id) {
+  const auto found = rests_.find(id);
+  if (found == rests_.end()) return;
+  found->second.shortage.reset();
+  if (found->second.awaitsRenewal) rests_.erase(found);
+}
+
+void Rests::begin(NodeId id, Removal failure, bool isSettled, Time now) {
+  std::vector<Blocker>& blockers = failure.drain.blockers;
+  if (!isSettled) failure.shortage.reset();
   const bool isPinned = isSettled && std::ranges::all_of(blockers, &Blocker::lastsWithItsPod);
-  rests_[id] = {now + timeout_, version_, std::move(blockers), isPinned};
+  rests_[id] = {now + timeout_, version_, std::move(blockers), std::move(failure.shortage),
+                isPinned};
   if (!isPinned) due_.emplace(now + timeout_, id);
 }
 
@@ -40,20 +50,40 @@ void Rests::erase(NodeId id) {
   if (const auto rest = rests_.extract(id)) due_.erase({rest.mapped().until, id});
 }
 
-std::vector<NodeId> Rests::takeDue(Time now) {
-  std::vector<NodeId> over;
+Rests::Due Rests::takeDue(Time now) {
+  Due due;
   while (!due_.empty() && due_.begin()->first <= now) {
     const NodeId id = due_.extract(due_.begin()).value().second;
     Rest& rest = rests_.at(id);
     rest.until = afterIdleLoops(rest, now);
     if (rest.until > now) {
       due_.emplace(rest.until, id);
+    } else if (rest.shortage) {
+      rest.awaitsRenewal = true;
+      due.toRenew.push_back(id);
     } else {
       rests_.erase(id);
-      over.push_back(id);
+      due.over.push_back(id);
     }
   }
-  return over;
+  return due;
+}
+
+bool Rests::renew(NodeId id, RemovalTrial& trial, Time now) {
+  const auto found = rests_.find(id);
+  if (found == rests_.end()) return false;
+  Rest& rest = found->second;
+  const std::size_t stuck = rest.shortage ? rest.shortage->stuck : 0;
+  if (!rest.shortage || !trial.isStillShort(id, *rest.shortage)) {
+    rests_.erase(found);
+    return false;
+  }
+  if (rest.shortage->stuck != stuck) rest.blockers = {rest.shortage->blocker()};
+  rest.until = now + timeout_;
+  rest.version = version_;
+  rest.awaitsRenewal = false;
+  due_.emplace_hint(due_.end(), rest.until, id);
+  return true;
 }
 
 void Rests::endLoop(Time now) {

@@ -7,8 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "estimator/journal.h"
-#include "utilization/blocker.h"
+#include "utilization/removal.h"
 
 namespace gpuscale::utilization {
 
@@ -24,12 +23,23 @@ class Rests {
   /// The node itself has changed, since the last loop.
   void noteChange(estimator::NodeId id, Time now);
 
+  /// Its next try is to be made in full.
+  void doubt(estimator::NodeId id);
+
   /// `isSettled`: its pods change only with an event.
-  void begin(estimator::NodeId id, std::vector<Blocker> blockers, bool isSettled, Time now);
+  void begin(estimator::NodeId id, Removal failure, bool isSettled, Time now);
   void erase(estimator::NodeId id);
 
-  /// The start of a loop: ends the rests that are over, and returns their nodes.
-  std::vector<estimator::NodeId> takeDue(Time now);
+  struct Due {
+    std::vector<estimator::NodeId> over;
+    /// These were short of room and are as they were. Each waits for renew() or doubt().
+    std::vector<estimator::NodeId> toRenew;
+  };
+
+  /// The start of a loop.
+  Due takeDue(Time now);
+  /// Begins another rest if the node is still short of room. Otherwise it rests no more.
+  bool renew(estimator::NodeId id, RemovalTrial& trial, Time now);
   void endLoop(Time now);
 
   /// Null if the node does not rest.
@@ -43,7 +53,9 @@ class Rests {
     Time until;
     std::uint64_t version = 0;
     std::vector<Blocker> blockers;
-    bool isPinned = false;  // By its own pods, so it is not in `due_`.
+    std::optional<Shortage> shortage;
+    bool isPinned = false;       // By its own pods, so it is not in `due_`.
+    bool awaitsRenewal = false;  // Nor is it then.
 
     /// As of `atVersion`, another try could only fail in the same way.
     [[nodiscard]] bool isFutile(std::uint64_t atVersion) const;

@@ -87,18 +87,17 @@ Usage bestUsage(const NodeState& state, const estimator::Snapshot& snapshot,
 
 /// Empty unless the node has several resources that are cut from the same cards.
 std::optional<Figure> migFigureOf(const kube::Node& node, const std::vector<Figure>& figures) {
+  if (std::ranges::count_if(figures, isCutFromCards, &Figure::resource) < 2) return std::nullopt;
   double taken = 0;
   double offered = 0;
-  int kinds = 0;
   for (const Figure& figure : figures) {
     if (!isCutFromCards(figure.resource)) continue;
     const double cards = gpu::cardShareOf(figure.resource, node.meta.labels, {}) *
                          kube::quantityOf(node.allocatable, figure.resource).approximate();
     taken += figure.share * cards;
     offered += cards;
-    ++kinds;
   }
-  return kinds > 1 && offered > 0 ? std::optional(Figure{kAllMig, taken / offered}) : std::nullopt;
+  return offered > 0 ? std::optional(Figure{kAllMig, taken / offered}) : std::nullopt;
 }
 
 Figure sharedCardsFigureOf(const NodeState& node, const estimator::ResourceTable& resources) {

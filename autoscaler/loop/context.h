@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "autoscaler/cluster_state.h"
 #include "autoscaler/loop/pacer.h"
 #include "autoscaler/loop/topic.h"
@@ -13,6 +15,11 @@ namespace gpuscale::autoscaler {
 
 /// What the parts of the loop share. The Loop that holds it outlives them.
 struct Context {
+  struct Instance {
+    provider::Pool* pool = nullptr;  ///< Null for a node of no group.
+    std::int64_t number = 0;
+  };
+
   kwok::Clock* clock;
   kwok::Cluster* cluster;
   provider::Provider* provider;
@@ -22,6 +29,7 @@ struct Context {
   ClusterState state;
   Pacer pacer;
   Time lastTurnedDown;  ///< When a pod last became unschedulable.
+  absl::flat_hash_map<const kube::Node*, Instance> instances;  ///< Of the nodes in `state`.
 
   void narrate(Topic topic, const std::string& line) const {
     if (narrator) narrator(topic, line);
@@ -48,10 +56,19 @@ struct Context {
 
   /// The pool that wants this node, or null.
   [[nodiscard]] provider::Pool* poolOf(const kube::Node& node) const {
+    const auto known = instances.find(&node);
+    const auto [pool, number] = known != instances.end() ? known->second : instanceOf(node);
+    return pool != nullptr && pool->wants(number) ? pool : nullptr;
+  }
+
+  void onNode(const kube::NodePtr& before, const kube::NodePtr& after) {
+    instances.erase(before.get());
+    if (after) instances[after.get()] = instanceOf(*after);
+  }
+
+  [[nodiscard]] Instance instanceOf(const kube::Node& node) const {
     const auto id = provider::parseProviderId(node.providerId);
-    if (!id || !kwok::isFake(node)) return nullptr;
-    provider::Pool* pool = provider->find(id->group);
-    return pool != nullptr && pool->wants(id->number) ? pool : nullptr;
+    return id && kwok::isFake(node) ? Instance{provider->find(id->group), id->number} : Instance();
   }
 };
 

@@ -23,9 +23,9 @@ Loop::Loop(kwok::Clock& clock, kwok::Cluster& cluster, provider::Provider& provi
       scaleDown_(context_) {
   // The kinds that cluster-autoscaler reads. Deployments are not among them.
   std::vector<Kind> kinds = {
-      Kind::kNode,        Kind::kPod,           Kind::kPodDisruptionBudget,   Kind::kDaemonSet,
-      Kind::kJob,         Kind::kReplicaSet,    Kind::kReplicationController, Kind::kStatefulSet,
-      Kind::kDeviceClass, Kind::kResourceClaim, Kind::kResourceClaimTemplate, Kind::kResourceSlice};
+      Kind::kNode, Kind::kPod,        Kind::kPodDisruptionBudget,   Kind::kDaemonSet,
+      Kind::kJob,  Kind::kReplicaSet, Kind::kReplicationController, Kind::kStatefulSet};
+  kinds.insert(kinds.end(), kube::kDeviceKinds.begin(), kube::kDeviceKinds.end());
   kinds.insert(kinds.end(), kube::kStorageKinds.begin(), kube::kStorageKinds.end());
   if (context_.settings.readsPriorities()) kinds.push_back(Kind::kConfigMap);
   if (context_.settings.policy() == estimator::Policy::kStock) {
@@ -45,9 +45,11 @@ estimator::Reasons Loop::explainPending(const kube::Pod& pod) {
 }
 
 void Loop::onEvent(const kube::ObjectPtr& before, const kube::ObjectPtr& after) {
+  const Kind kind = (after ? after : before)->kind;
+  if (kind == Kind::kNode)
+    context_.onNode(kube::as<kube::Node>(before), kube::as<kube::Node>(after));
   context_.state.apply(before, after);
   scaleDown_.onEvent(before, after);
-  const Kind kind = (after ? after : before)->kind;
   if (kind == Kind::kNode)
     readiness_.onNode(kube::as<kube::Node>(before), kube::as<kube::Node>(after));
   const auto isUnschedulable = [&](const kube::ObjectPtr& object) {

@@ -49,6 +49,12 @@ void Provisioning::update(Time now) {
   }
 }
 
+std::int64_t Provisioning::Group::failedInTime() const {
+  return std::ranges::count_if(absent, [&](const auto& entry) {
+    return entry.second.hasFailed && !std::ranges::binary_search(overdue, entry.first);
+  });
+}
+
 void Provisioning::findAbsent(const Pool& pool, Group& group, Time now) const {
   std::erase_if(group.absent,
                 [&](const auto& entry) { return !pool.unregistered().contains(entry.first); });
@@ -158,11 +164,7 @@ std::int64_t Provisioning::imagineUpcomingNodes(Time now) {
     if (found == groups_.end()) continue;
     const Group& group = found->second;
     if (isWary && (!group.request || !backoffs_.explain(pool.group().name, now).empty())) continue;
-    const std::int64_t failed =
-        isStock() ? 0 : std::ranges::count_if(group.absent, [](const auto& entry) {
-          return entry.second.hasFailed;
-        });
-    const std::int64_t upcoming = group.upcoming() - failed;
+    const std::int64_t upcoming = group.upcoming() - (isStock() ? 0 : group.failedInTime());
     size += std::max<std::int64_t>(upcoming - std::ssize(group.unready.starting), 0);
     for (const estimator::NodeId id : group.unready.starting) snapshot.hide(id);
     const estimator::Offer offer = context_->offerOf(pool);

@@ -57,12 +57,14 @@ class Provisioning {
   struct Group {
     std::optional<Request> request;
     std::map<std::int64_t, Absent> absent;
-    std::vector<std::int64_t> overdue;  // Those of them that have had their time.
+    std::vector<std::int64_t> overdue;  // Those of them that have had their time, in order.
     Readiness::Unready unready;
 
     [[nodiscard]] std::int64_t upcoming() const {
       return std::ssize(absent) - std::ssize(overdue) + std::ssize(unready.starting);
     }
+    /// Those of the upcoming ones that have an error.
+    [[nodiscard]] std::int64_t failedInTime() const;
   };
 
   [[nodiscard]] bool isStock() const {

@@ -9,9 +9,10 @@
 #include "autoscaler/loop/demand.h"
 #include "autoscaler/stock_options.h"
 #include "base/text.h"
-#include "estimator/filters.h"
 #include "estimator/refusal.h"
 #include "estimator/stock/decision.h"
+#include "estimator/tariff.h"
+#include "estimator/trim.h"
 
 namespace gpuscale::autoscaler {
 
@@ -67,9 +68,8 @@ bool ScaleUp::isPlanWorthMaking(std::span<const Demand> unmet, std::int64_t clus
   if (unmet.empty()) return false;
   const Market open = market(clusterSize, now);
   return std::ranges::any_of(open.offers, [&](const estimator::Offer& offer) {
-    return roomFor(offer, open.limits) > 0 && std::ranges::any_of(unmet, [&](const Demand& pods) {
-             return capacityOf(offer.fresh, *pods.shape, 1) > 0;
-           });
+    return roomFor(offer, open.limits) > 0 &&
+           std::ranges::any_of(unmet, [&](const Demand& pods) { return offer.takes(*pods.shape); });
   });
 }
 
@@ -111,7 +111,7 @@ bool ScaleUp::growByPlan(estimator::Errand errand, std::vector<Demand>& unmet,
   return hasGrown;
 }
 
-/// A group that has already failed pods that still wait is used only for what no other can take,
+/// A group that has already failed pods that still wait is used only if the others can't take all,
 /// however cheap it is, and the one that failed longest ago first. Otherwise two dead groups would
 /// take turns, each backoff ending while the other is tried.
 estimator::Plan ScaleUp::planWarily(estimator::Errand& errand) {
@@ -119,7 +119,7 @@ estimator::Plan ScaleUp::planWarily(estimator::Errand& errand) {
   for (estimator::Offer& offer : errand.offers) {
     const std::optional<Time> failure = provisioning_->backoffs().lastFailure(offer.name);
     const auto wasLetDown = [&](const Demand& pods) {
-      return pods.sample->meta.created <= failure && capacityOf(offer.fresh, *pods.shape, 1) > 0;
+      return pods.sample->meta.created <= failure && offer.takes(*pods.shape);
     };
     if (!failure || !offer.unavailable.empty() || std::ranges::none_of(errand.demands, wasLetDown))
       continue;
@@ -137,7 +137,8 @@ estimator::Plan ScaleUp::planWarily(estimator::Errand& errand) {
                            &Demand::count))
       break;
     offer->unavailable.clear();
-    if (estimator::Plan wider = plan(); wider.bill.placed > chosen.bill.placed)
+    estimator::Plan wider = plan();
+    if (std::is_gt(compareByPriority(errand.demands, placedBy(wider), placedBy(chosen))))
       chosen = std::move(wider);
   }
   return chosen;

@@ -10,7 +10,6 @@
 #include "autoscaler/offline/question.h"
 #include "autoscaler/stock_options.h"
 #include "base/text.h"
-#include "estimator/filters.h"
 
 namespace gpuscale::autoscaler {
 namespace {
@@ -73,8 +72,7 @@ estimator::Reasons reasonsFor(const Answer& answer, std::size_t index) {
   estimator::Reasons reasons;
   for (const estimator::Offer& offer : answer.errand.offers) {
     const auto found = std::ranges::find(own, offer.name, &estimator::Reasons::value_type::first);
-    const bool fits =
-        capacityOf(offer.fresh, *answer.errand.demands[answer.served[index].demand].shape, 1) > 0;
+    const bool fits = offer.takes(*answer.errand.demands[answer.served[index].demand].shape);
     const std::string room = fmt::format(
         "the group has room for {}", counted(roomFor(offer, answer.errand.limits), "more node"));
     reasons.emplace_back(offer.name, found != own.end() && !fits

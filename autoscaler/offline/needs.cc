@@ -13,11 +13,15 @@ namespace {
 
 using kube::Kind;
 
-/// A template that names its node skips the scheduler, but still needs room there.
+/// A template that names its node skips the scheduler, and so its NoSchedule taints.
+/// The kubelet still asks for room and for the labels.
 kube::PodSpecPtr pinnedToItsNode(const kube::PodTemplate& pod) {
   if (pod.nodeName.empty()) return pod.spec;
   const auto spec = kube::copyOf(*pod.spec);
-  spec->requiredAffinity = {{.name = {{.key = "metadata.name", .values = {pod.nodeName}}}}};
+  if (spec->requiredAffinity.empty()) spec->requiredAffinity.emplace_back();
+  for (kube::NodeSelectorTerm& term : spec->requiredAffinity)
+    term.name.push_back({.key = "metadata.name", .values = {pod.nodeName}});
+  spec->tolerations.push_back({.anyValue = true, .effect = kube::kNoSchedule});
   return spec;
 }
 
@@ -35,7 +39,7 @@ class NeedFinder {
       const kube::PodPtr pod = kube::as<kube::Pod>(object);
       const std::optional<Role> role = roleOf(*pod);
       if (role && pod->phase != kube::Phase::kFailed) ++inRole_[*role];
-      if (!pod->isActive()) continue;
+      if (!pod->isActive() || pod->controller() == nullptr) continue;
       Existing& existing = existing_[kube::topOwnerOf(*pod, find_)];
       existing.names.insert(pod->meta.name);
       if (role) existing.role = role;

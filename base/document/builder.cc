@@ -23,10 +23,7 @@ bool hasDuplicates(const std::vector<std::string>& keys) {
 }  // namespace
 
 void DocumentBuilder::open(Value::Type type, int line) {
-  if (expectsKey()) {
-    fail(line, "expected a plain key, got a list or a map; is this an unrendered {{ template }}?");
-  }
-  if (depth() >= kMaxDepth) fail(line, fmt::format("nested more than {} levels deep", kMaxDepth));
+  if (depth() >= kMaxDepth) failTooDeep(line);
   open_.push_back({.value = Value(type, {})});
   open_.back().value.setLine(line);
 }
@@ -67,6 +64,10 @@ void DocumentBuilder::add(Value value) {
 
 void DocumentBuilder::fail(int line, std::string_view problem) const {
   throw InputError(fmt::format("{}:{}: {}", options_->source, line, problem));
+}
+
+void DocumentBuilder::failTooDeep(int line) const {
+  fail(line, fmt::format("nested more than {} levels deep", kMaxDepth));
 }
 
 Value DocumentBuilder::withUniqueKeys(Value map) const {

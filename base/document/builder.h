@@ -9,6 +9,10 @@
 
 namespace gpuscale {
 
+/// Ends a message about text with "{{" in it.
+inline constexpr std::string_view kTemplateHint =
+    "; is this an unrendered {{ template }}? Render a Helm chart with `helm template`";
+
 /// Assembles documents from a parser's events. Private to the readers of this folder.
 class DocumentBuilder {
  public:
@@ -32,6 +36,7 @@ class DocumentBuilder {
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
   [[nodiscard]] bool hasEmitted() const { return hasEmitted_; }
   [[noreturn]] void fail(int line, std::string_view problem) const;
+  [[noreturn]] void failTooDeep(int line) const;
 
  private:
   struct Open {
@@ -55,8 +60,10 @@ struct SyntaxError {
   std::string problem;
 };
 
-/// A syntax error is returned, not thrown, as the text may still be YAML.
-std::optional<SyntaxError> parseJson(std::string_view text, DocumentBuilder& builder);
+/// A syntax error is returned, not thrown, as the text may still be YAML. If `owner` holds the
+/// text, what has been read is dropped from it, once the builder has emitted a document.
+std::optional<SyntaxError> parseJson(std::string_view text, DocumentBuilder& builder,
+                                     std::string* owner);
 
 void parseYaml(std::string_view text, DocumentBuilder& builder);
 

@@ -137,6 +137,13 @@ std::string_view CsvReader::cell(std::string_view column) const {
   return cells_[found->second];
 }
 
+std::string_view CsvReader::rowName(std::string_view column) const {
+  const std::string name = toLower(cell(column));
+  if (name == "total" || name == "totals" || name == "grand total" || name == "sum")
+    failExpecting(column, "a name (take out the row of totals)");
+  return cell(column);
+}
+
 std::int64_t CsvReader::integer(std::string_view column, std::int64_t max) const {
   const auto number = parseWholeNumber(cell(column));
   if (!number || *number < 0 || *number > max) {

@@ -29,9 +29,13 @@ class CsvReader {
   /// The trimmed cell of the current row; "" if there is no such column.
   [[nodiscard]] std::string_view cell(std::string_view column) const;
 
+  /// The cell, which names its row. A spreadsheet's row of totals is refused.
+  [[nodiscard]] std::string_view rowName(std::string_view column) const;
+
   /// The cell as a whole number from 0 to `max`.
   [[nodiscard]] std::int64_t integer(std::string_view column, std::int64_t max) const;
 
+  [[nodiscard]] const std::vector<std::string>& titles() const { return header_; }
   [[nodiscard]] char separator() const { return separator_; }
 
   /// `file:line: column`.

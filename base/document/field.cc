@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/document/builder.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -168,6 +169,7 @@ void Field::failExpecting(std::string_view expected) const {
   std::string got = quote(value_->text());
   if (isMap()) got = "a map";
   if (isList()) got = "a list";
+  if (value_->text().find("{{") != std::string::npos) got += kTemplateHint;
   fail(fmt::format("expected {}, got {}", expected, got));
 }
 

@@ -57,7 +57,9 @@ class Field {
   template <typename Read>
   [[nodiscard]] auto each(const Read& read) const {
     std::vector<decltype(read(*this))> results;
-    for (const Field& item : items()) results.push_back(read(item));
+    const std::vector<Field> all = items();
+    results.reserve(all.size());
+    for (const Field& item : all) results.push_back(read(item));
     return results;
   }
 

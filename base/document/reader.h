@@ -25,6 +25,9 @@ using DocumentHandler = std::function<void(Document)>;
 void readDocuments(std::string_view text, const ReadOptions& options,
                    const DocumentHandler& handler);
 
+/// The same for a text that may be large. If it is JSON, its memory is freed as it is read.
+void consumeDocuments(std::string text, const ReadOptions& options, const DocumentHandler& handler);
+
 /// The same for text that must hold exactly one document.
 Document readDocument(std::string_view text, const ReadOptions& options);
 

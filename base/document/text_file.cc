@@ -49,11 +49,11 @@ std::string readBytes(const std::filesystem::path& path) {
   return bytes;
 }
 
-/// Empty if `bytes` are not valid in `encoding`.
-std::optional<std::string> toUtf8(std::string& bytes, const char* encoding) {
+/// Hands the UTF-8 to `take` in parts. False if `bytes` are not valid in `encoding`.
+template <typename Take>
+bool convert(std::string& bytes, const char* encoding, const Take& take) {
   const std::unique_ptr<void, decltype(&iconv_close)> converter(iconv_open("UTF-8", encoding),
                                                                 iconv_close);
-  std::string text;
   std::array<char, kChunkBytes> chunk{};
   char* in = bytes.data();
   std::size_t inLeft = bytes.size();
@@ -61,9 +61,15 @@ std::optional<std::string> toUtf8(std::string& bytes, const char* encoding) {
     char* out = chunk.data();
     std::size_t outLeft = chunk.size();
     const std::size_t result = iconv(converter.get(), &in, &inLeft, &out, &outLeft);
-    if (result == static_cast<std::size_t>(-1) && errno != E2BIG) return std::nullopt;
-    text.append(chunk.data(), out);
+    if (result == static_cast<std::size_t>(-1) && errno != E2BIG) return false;
+    take(std::string_view(chunk.data(), out));
   }
+  return true;
+}
+
+std::optional<std::string> toUtf8(std::string& bytes, const char* encoding) {
+  std::string text;
+  if (!convert(bytes, encoding, [&](std::string_view part) { text += part; })) return std::nullopt;
   return text;
 }
 
@@ -73,38 +79,52 @@ std::optional<std::string> decode(std::string bytes) {
     if (bytes.starts_with("\xff\xfe") || bytes[1] == '\0') return toUtf8(bytes, "UTF-16LE");
     if (bytes.starts_with("\xfe\xff") || bytes[0] == '\0') return toUtf8(bytes, "UTF-16BE");
   }
-  if (std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; })) return bytes;
-  if (auto text = toUtf8(bytes, "UTF-8")) return text;
+  if (std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; }) ||
+      convert(bytes, "UTF-8", [](std::string_view /*same*/) {})) {
+    return bytes;
+  }
   return toUtf8(bytes, "WINDOWS-1252");
 }
 
-void normalizeLineEnds(std::string& text) {
-  std::size_t kept = std::min(text.find('\r'), text.size());
+/// Ends lines with "\n" alone, and drops a byte-order mark at the start of any: files get joined.
+void normalize(std::string& text) {
+  constexpr auto kByteOrderMark = "\xef\xbb\xbf"sv;
+  std::size_t kept = std::min({text.find('\r'), text.find(kByteOrderMark), text.size()});
   for (std::size_t i = kept; i < text.size(); ++i) {
-    if (text[i] == '\r' && i + 1 < text.size() && text[i + 1] == '\n') continue;
-    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+    const std::string_view rest = std::string_view(text).substr(i);
+    if ((kept == 0 || text[kept - 1] == '\n') && rest.starts_with(kByteOrderMark)) {
+      i += kByteOrderMark.size() - 1;
+    } else if (!rest.starts_with("\r\n")) {
+      text[kept++] = text[i] == '\r' ? '\n' : text[i];
+    }
   }
   text.resize(kept);
+}
+
+/// A link, a pipe or a device is not replaced by a new file.
+bool isWrittenThrough(const std::filesystem::path& path) {
+  std::error_code missing;
+  const auto kind = std::filesystem::symlink_status(path, missing);
+  return exists(kind) && !is_regular_file(kind);
 }
 
 }  // namespace
 
 std::string readTextFile(const std::filesystem::path& path) {
-  std::optional<std::string> text = decode(readBytes(path));
-  if (!text || text->find('\0') != std::string::npos) {
-    refuse(path, "is not text; expected UTF-8 or UTF-16");
-  }
-  constexpr auto kByteOrderMark = "\xef\xbb\xbf"sv;
-  if (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
-  normalizeLineEnds(*text);
+  return decodeText(readBytes(path), sourceName(path));
+}
+
+std::string decodeText(std::string bytes, const std::string& source) {
+  std::optional<std::string> text = decode(std::move(bytes));
+  if (!text || text->find('\0') != std::string::npos)
+    throw InputError(source + ": is not text; expected UTF-8 or UTF-16");
+  normalize(*text);
   return *std::move(text);
 }
 
 void writeTextFile(const std::filesystem::path& path, std::string_view text) {
   std::error_code error;
-  // A link, a pipe or a device is written through.
-  const auto kind = std::filesystem::symlink_status(path, error);
-  const bool isReplaced = !exists(kind) || is_regular_file(kind);
+  const bool isReplaced = !isWrittenThrough(path);
   const std::string draft = path.string() + (isReplaced ? fmt::format(".{}.tmp", getpid()) : "");
   std::ofstream out(draft, std::ios::binary);
   out << text;
@@ -120,12 +140,13 @@ void writeTextFile(const std::filesystem::path& path, std::string_view text) {
 void checkWritable(const std::filesystem::path& path) {
   const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
   std::error_code ignored;
-  if (path.empty() || is_directory(path, ignored))
+  if (path.empty() || path == "-" || is_directory(path, ignored))
     throw InputError(
         fmt::format("expected the name of a file to write, got \"{}\"", path.string()));
   if (!is_directory(folder, ignored)) refuse(path, "its folder does not exist");
-  if (access((exists(path, ignored) ? path : folder).c_str(), W_OK) != 0)
-    refuse(path, "it can't be written");
+  if (exists(path, ignored) && access(path.c_str(), W_OK) != 0) refuse(path, "it can't be written");
+  if (!isWrittenThrough(path) && access(folder.c_str(), W_OK) != 0)
+    refuse(path, "its folder can't be written");
 }
 
 std::string sourceName(const std::filesystem::path& path) {

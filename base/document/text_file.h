@@ -10,10 +10,14 @@ namespace gpuscale {
 /// UTF-16 or Windows-1252, with CRLF or CR. The path "-" is standard input. Throws InputError.
 std::string readTextFile(const std::filesystem::path& path);
 
+/// The same for a file's bytes. `source` names it in messages.
+std::string decodeText(std::string bytes, const std::string& source);
+
 /// Replaces the file, which keeps its old content if that fails. Throws SystemError.
 void writeTextFile(const std::filesystem::path& path, std::string_view text);
 
-/// Throws InputError if writeTextFile is bound to fail: for a check before a long job.
+/// Throws InputError if writeTextFile is bound to fail, and for "-", which it would take for a
+/// file's name. For a check before a long job.
 void checkWritable(const std::filesystem::path& path);
 
 /// How messages name that file.

@@ -2,15 +2,15 @@
 // lets through: unclosed quotes, endless empty documents, alias cycles and alias bombs.
 
 #include <algorithm>
+#include <istream>
 #include <map>
-#include <sstream>
 
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include "base/document/builder.h"
+#include "base/document/yaml_text.h"
 
 namespace gpuscale {
 namespace {
@@ -34,27 +34,22 @@ Extent measure(const Value& value) {
   return extent;
 }
 
-/// False if `text` starts with a quote that nothing closes.
-bool quoteCloses(std::string_view text) {
-  if (!text.starts_with('"') && !text.starts_with('\'')) return true;
-  const char mark = text.front();
-  for (std::size_t i = 1; i < text.size(); ++i) {
-    const bool escapes = mark == '"' ? text[i] == '\\' : text.substr(i).starts_with("''");
-    if (escapes) {
-      ++i;
-    } else if (text[i] == mark) {
-      return true;
-    }
-  }
-  return false;
-}
-
 class YamlEvents final : public YAML::EventHandler {
  public:
-  YamlEvents(std::string_view text, DocumentBuilder& builder) : text_(text), builder_(&builder) {}
+  YamlEvents(std::string_view text, YamlFeed& feed, DocumentBuilder& builder)
+      : text_(text), feed_(&feed), builder_(&builder) {}
+
+  /// A quote that is left open ends at the next one, and what follows that makes no sense.
+  [[noreturn]] void failSyntax(int line, std::string_view problem) const {
+    if (lastQuote_.to == line && lastQuote_.from < line) {
+      builder_->fail(lastQuote_.from,
+                     fmt::format("the quote that opens here is not closed until line {}", line));
+    }
+    builder_->fail(line, fmt::format("not valid YAML: {}{}", problem, likelyCause(text_, line)));
+  }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (mark.pos == documentStart_) builder_->fail(mark.line + 1, "not valid YAML: stray text");
+    if (mark.pos == documentStart_) failSyntax(mark.line + 1, "stray text");
     documentStart_ = mark.pos;
     anchors_.clear();
   }
@@ -62,6 +57,8 @@ class YamlEvents final : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (builder_->expectsKey())
+      failSyntax(mark.line + 1, "expected a key; one that reads as null needs quotes");
     add(Value(), mark, anchor);
   }
 
@@ -75,11 +72,10 @@ class YamlEvents final : public YAML::EventHandler {
   /// Every scalar is text here: what a field means is up to its reader.
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    if (!quoteCloses(text_.substr(std::min<std::size_t>(mark.pos, text_.size())))) {
-      builder_->fail(mark.line + 1, "the quote that opens here is never closed");
-    }
-    Value value(text);
-    value.setBare(tag == "?");
+    checkQuote(text_.substr(std::min<std::size_t>(mark.pos, text_.size())), mark.line + 1);
+    const bool isBare = tag == "?";
+    Value value(isBare ? text : withEscapesMended(text));
+    value.setBare(isBare);
     add(std::move(value), mark, anchor);
   }
 
@@ -97,7 +93,23 @@ class YamlEvents final : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
+  struct Lines {
+    int from = 0;
+    int to = 0;
+  };
+
+  void checkQuote(std::string_view scalar, int line) {
+    if (!scalar.starts_with('"') && !scalar.starts_with('\'')) return;
+    const std::optional<std::size_t> length = quotedLength(scalar);
+    if (!length) builder_->fail(line, "the quote that opens here is never closed");
+    const auto breaks = static_cast<int>(std::ranges::count(scalar.substr(0, *length), '\n'));
+    if (breaks > 0) lastQuote_ = {line, line + breaks};
+  }
+
   void open(Value::Type type, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    feed_->noteEvent(mark.line + 1);
+    if (builder_->expectsKey())
+      failSyntax(mark.line + 1, "expected a plain key, got a list or a map");
     builder_->open(type, mark.line + 1);
     openAnchors_.push_back(anchor);
   }
@@ -110,6 +122,7 @@ class YamlEvents final : public YAML::EventHandler {
   }
 
   void add(Value value, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    feed_->noteEvent(mark.line + 1);
     value.setLine(mark.line + 1);
     remember(anchor, value);
     if (builder_->expectsKey() && value.type() == Value::Type::kString) {
@@ -137,42 +150,27 @@ class YamlEvents final : public YAML::EventHandler {
   }
 
   std::string_view text_;
+  YamlFeed* feed_;
   DocumentBuilder* builder_;
+  Lines lastQuote_;  // Of those that span lines.
   int documentStart_ = -1;
   std::vector<YAML::anchor_t> openAnchors_;
   std::map<YAML::anchor_t, Value> anchors_;
   std::size_t aliasBytes_ = 0;
 };
 
-std::string_view lineAt(std::string_view text, int index) {
-  for (; index > 0 && !text.empty(); --index) {
-    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  }
-  return text.substr(0, text.find('\n'));
-}
-
-std::string_view likelyCause(std::string_view text, int lineIndex) {
-  const std::string_view line = lineAt(text, lineIndex);
-  if (line.starts_with("```")) return "; remove the Markdown fence";
-  if (line.find("{{") != std::string_view::npos) return "; is this an unrendered {{ template }}?";
-  if (line.find('\t') != std::string_view::npos) return "; indent with spaces, not tabs";
-  if (text.find("\u00a0") != std::string_view::npos)
-    return "; the file has no-break spaces (U+00A0)";
-  return "";
-}
-
 }  // namespace
 
 void parseYaml(std::string_view text, DocumentBuilder& builder) {
-  std::istringstream stream{std::string(text)};
-  YamlEvents events(text, builder);
+  YamlFeed feed(text, builder);
+  std::istream stream(&feed);
+  YamlEvents events(text, feed, builder);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(events)) {
     }
   } catch (const YAML::Exception& error) {
-    builder.fail(error.mark.line + 1, fmt::format("not valid YAML: {}{}", error.msg,
-                                                  likelyCause(text, error.mark.line)));
+    events.failSyntax(error.mark.line + 1, error.msg);
   }
 }
 

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "estimator/best/planner.h"
-#include "estimator/filters.h"
 #include "estimator/refusal.h"
 
 namespace gpuscale::estimator {
@@ -38,7 +37,7 @@ void listPlacements(const best::Problem& problem, const best::Layout& layout,
 }
 
 std::string whyPassedOver(const best::Problem& problem, const Offer& offer) {
-  const auto fits = [&](const Demand& pods) { return capacityOf(offer.fresh, *pods.shape, 1) > 0; };
+  const auto fits = [&](const Demand& pods) { return offer.takes(*pods.shape); };
   const auto fitting = std::ranges::find_if(problem.demands, fits);
   const Demand& pods = fitting == problem.demands.end() ? problem.demands.front() : *fitting;
   const std::string price =

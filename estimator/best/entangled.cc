@@ -87,8 +87,8 @@ class Weaver {
     }
     effort_->spend(kStepsOfALook * std::ssize(ids_));
     // With a favourite, a pod that decides for others goes there rather than where there is room.
-    const bool decides = shape.sharesClaims || !followers_.empty() ||
-                         std::ranges::count(shape.ties.rules, Rule::Kind::kJoin, &Rule::kind) > 0;
+    const bool decides =
+        shape.sharesClaims || !followers_.empty() || shape.ties.has(Rule::Kind::kJoin);
     if (favourite_ && decides && !std::exchange(hasDecided_, true)) buyOne(demand, gate, open);
     for (std::int64_t dealtAt = -1; left_[demand] > 0;) {
       if (std::exchange(dealtAt, gate.floor()) != dealtAt) {
@@ -207,7 +207,7 @@ void placeEntangled(const Problem& problem, Layout& layout, const Counts& pods, 
   Weaver(problem, layout, pods, std::nullopt, effort).run(order);
   for (std::size_t i = 0; i < problem.offers.size() && !effort.isSpent(); ++i) {
     const auto fits = [&](std::size_t demand) {
-      return capacityOf(problem.offers[i].fresh, *problem.demands[demand].shape, 1) > 0;
+      return problem.offers[i].takes(*problem.demands[demand].shape);
     };
     if (start.roomFor(problem, i) <= 0 || std::ranges::none_of(order, fits)) continue;
     Layout other = start;

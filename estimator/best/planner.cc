@@ -61,8 +61,7 @@ class Planner {
   [[nodiscard]] bool isHopeless(std::size_t demand) const {
     const Shape& shape = *problem_->demands[demand].shape;
     for (std::size_t i = 0; i < problem_->offers.size(); ++i) {
-      if (empty_.roomFor(*problem_, i) > 0 && capacityOf(problem_->offers[i].fresh, shape, 1) > 0)
-        return false;
+      if (empty_.roomFor(*problem_, i) > 0 && problem_->offers[i].takes(shape)) return false;
     }
     return std::ranges::none_of(
         empty_.lots, [&](const Lot& lot) { return capacityOf(*lot.like, shape, 1) > 0; });

@@ -42,19 +42,16 @@ class Shuffler {
 
   void refill(Batch& node) {
     const NodeKind& kind = model_->kinds[node.kind];
-    const std::size_t wasPooled = pool_.size();
     giveBack(node.pattern);
     knapsack_.reset(kind);
     for (const std::size_t demand : pool_) {
       if (const NodeKind::Guest* guest = kind.find(demand))
         knapsack_.offer(*guest, left_[demand], values_[demand]);
     }
-    auto fill = wasPooled == 0 ? std::nullopt
-                               : knapsack_.fill(valueOf(node.pattern, values_), kStepsOfOneRefill);
+    auto fill = knapsack_.fill(valueOf(node.pattern, values_), kStepsOfOneRefill);
     if (fill) node.pattern = std::move(fill->pattern);
     for (const Load& load : node.pattern) left_[load.demand] -= load.count;
     std::erase_if(pool_, [&](std::size_t demand) { return left_[demand] == 0; });
-    ++refills_;
     sinceChange_ = fill ? 0 : sinceChange_ + 1;
   }
 
@@ -85,7 +82,6 @@ class Shuffler {
   Counts left_;
   std::vector<std::size_t> pool_;  // The demands that have pods left.
   std::size_t sinceChange_ = 0;
-  std::size_t refills_ = 0;
   Random random_{1};
 };
 

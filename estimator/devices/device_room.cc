@@ -126,10 +126,7 @@ std::vector<kube::AllocatedDevice> DeviceRoom::describe(std::span<const Grant> g
     line.shareId = std::to_string(devices.size());
     const kube::ResourceList& requests = grant.alternative->capacity;
     for (const auto& [name, capacity] : device.source->capacity) {
-      const auto request = requests.find(name);
-      line.consumed[name] =
-          capacity.consumedBy(request == requests.end() ? nullptr : &request->second)
-              .value_or(capacity.value);
+      line.consumed[name] = capacity.consumedBy(requests, name).value_or(capacity.value);
     }
   }
   return devices;

@@ -26,8 +26,9 @@ void addDevice(const kube::Device& source, const kube::Device& merged,
     set.devices.push_back(id);
     std::uint32_t gauge = set.gauges.begin;
     for (const auto& [name, total] : defined->counters) {
-      const kube::Quantity amount = kube::quantityOf(use.counters, name);
-      if (!amount.isZero()) device.counters.push_back({gauge, amount.nanos()});
+      const auto used = use.counters.find(name);
+      if (used != use.counters.end() && !used->second.isZero())
+        device.counters.push_back({gauge, used->second.nanos()});
       ++gauge;
     }
   }
@@ -59,7 +60,7 @@ void addContent(const kube::CurrentPool& pool, Inventory& inventory) {
 
 Inventory::Inventory(std::span<const kube::CurrentPool> current) {
   for (const kube::CurrentPool& pool : current) {
-    pools.push_back({pool.id.driver, "", pool.isComplete(), {endOf(devices)}, {endOf(sets)}});
+    pools.push_back({pool.id.driver, "", {endOf(devices)}, {endOf(sets)}});
     for (const kube::SlicePtr& slice : pool.slices) contents.push_back(slice->content);
     try {
       addContent(pool, *this);

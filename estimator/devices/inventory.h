@@ -35,7 +35,6 @@ struct Inventory {
   struct Pool {
     std::string driver;
     std::string defect;  ///< Why it is incomplete or invalid. It then has no devices.
-    bool isComplete = true;
     Range devices;
     Range sets;
     std::map<std::string_view, DeviceId> byName;

@@ -20,8 +20,7 @@ std::optional<std::vector<Draw>> shareOf(const kube::ResourceList& requests,
   std::vector<Draw> share;
   std::uint32_t gauge = device.capacities.begin;
   for (const auto& [name, capacity] : capacities) {
-    const auto request = requests.find(name);
-    const auto amount = capacity.consumedBy(request == requests.end() ? nullptr : &request->second);
+    const auto amount = capacity.consumedBy(requests, name);
     if (!amount || *amount > capacity.value) return std::nullopt;
     if (device.source->isShareable) share.push_back({gauge++, amount->nanos()});
   }

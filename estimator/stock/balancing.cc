@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "estimator/filters.h"
 
 namespace gpuscale::estimator {
 namespace {
@@ -93,8 +92,8 @@ std::string compareNodes(const NodeState& one, const NodeState& other, const Bal
 std::string comparePods(const Offer& peer, const Offer& leader, std::span<const Demand> demands) {
   std::int64_t unfit = 0;
   for (const Demand& pods : demands) {
-    if (pods.count > 0 && pods.obstacle.empty() && capacityOf(leader.fresh, *pods.shape, 1) > 0 &&
-        capacityOf(peer.fresh, *pods.shape, 1) == 0)
+    if (pods.count > 0 && pods.obstacle.empty() && leader.takes(*pods.shape) &&
+        !peer.takes(*pods.shape))
       unfit += pods.count;
   }
   return unfit == 0 ? "" : fmt::format("it can't take {} of that group's pods", unfit);

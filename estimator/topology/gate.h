@@ -66,8 +66,6 @@ class Gate {
   [[nodiscard]] std::int64_t floor() const;
 
  private:
-  static constexpr std::int32_t kNoDomain = -1;
-
   /// The members of one rule's set, by domain.
   struct Tally {
     const Rule* rule = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -45,6 +46,9 @@ struct Ties {
   std::string key;          ///< The content as text.
 
   [[nodiscard]] bool empty() const { return rules.empty() && sets.empty(); }
+  [[nodiscard]] bool has(Rule::Kind kind) const {
+    return std::ranges::count(rules, kind, &Rule::kind) > 0;
+  }
 };
 
 }  // namespace gpuscale::estimator

@@ -112,6 +112,8 @@ void encodeBody(const PriorityClass& priorityClass, Value& out) {
 
 void decodeBody(const Field& field, PodDisruptionBudget& budget) {
   const Field spec = field["spec"];
+  spec.warnOfKeysOtherThan(
+      {"selector", "minAvailable", "maxUnavailable", "unhealthyPodEvictionPolicy"});
   if (const Field selector = spec["selector"]) budget.selector = decodeLabelSelector(selector);
   if (const Field min = spec["minAvailable"]) budget.minAvailable = decodeCountOrPercent(min);
   if (const Field max = spec["maxUnavailable"]) {

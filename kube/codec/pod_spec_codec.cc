@@ -178,7 +178,7 @@ std::shared_ptr<PodSpec> decodePodSpec(const Field& field) {
   pod->resources = decodeRequirementsOfResources(spec["resources"]);
   for (const char* list : {"requests", "limits"}) {
     for (const auto& [name, entry] : spec["resources"][list].entries()) {
-      if (name == kCpu || name == kMemory || isHugePages(name)) continue;
+      if (worksAtPodLevel(name)) continue;
       entry.fail("expected cpu, memory or hugepages; other resources belong to a container");
     }
   }

@@ -28,9 +28,12 @@ Attribute decodeAttribute(const Field& field) {
   return {Type::kString, field["string"].stringOr("")};
 }
 
-bool isListAttribute(const Field& field) {
-  return field.isMap() &&
-         (field["ints"] || field["bools"] || field["strings"] || field["versions"]);
+std::optional<Attribute> decodeUnlessList(const Field& field) {
+  const bool isList =
+      field.isMap() && (field["ints"] || field["bools"] || field["strings"] || field["versions"]);
+  if (!isList) return decodeAttribute(field);
+  warnIfPresent(field, "an attribute that is a list");
+  return std::nullopt;
 }
 
 Value encodeAttribute(const Attribute& attribute) {
@@ -83,15 +86,25 @@ Value encodeCapacity(const Capacity& capacity) {
   return out;
 }
 
+/// `decode` gives nothing for an entry that is to be left out.
+template <typename T>
+ByName<T> decodeByName(const Field& map, const auto& decode) {
+  std::vector<std::pair<std::string, T>> entries;
+  for (auto& [name, field] : map.entries()) {
+    if (std::optional<T> value = decode(field))
+      entries.emplace_back(std::move(name), *std::move(value));
+  }
+  return {std::make_move_iterator(entries.begin()), std::make_move_iterator(entries.end())};
+}
+
 /// `nameKey` is "name" where the sets are defined, and "counterSet" where they are consumed.
 std::vector<CounterSet> decodeCounterSets(const Field& list, const char* nameKey) {
   return list.each([&](const Field& field) {
     field.warnOfKeysOtherThan({nameKey, "counters"});
-    CounterSet set{field[nameKey].required("a counter set's name").string()};
-    for (const auto& [name, counter] : field["counters"].entries()) {
-      set.counters[name] = decodeCapacity(counter).value;
-    }
-    return set;
+    return CounterSet{field[nameKey].required("a counter set's name").string(),
+                      decodeByName<Quantity>(field["counters"], [](const Field& counter) {
+                        return decodeCapacity(counter).value;
+                      })};
   });
 }
 
@@ -118,16 +131,8 @@ Device decodeDevice(const Field& entry) {
                              "allowMultipleAllocations", "bindsToNode", "bindingConditions",
                              "bindingFailureConditions", "nodeName", "nodeSelector", "allNodes"});
   warnIfPresent(field["bindingConditions"], "bindingConditions");
-  for (const auto& [name, attribute] : field["attributes"].entries()) {
-    if (isListAttribute(attribute)) {
-      warnIfPresent(attribute, "an attribute that is a list");
-    } else {
-      device.attributes[name] = decodeAttribute(attribute);
-    }
-  }
-  for (const auto& [name, capacity] : field["capacity"].entries()) {
-    device.capacity[name] = decodeCapacity(capacity);
-  }
+  device.attributes = decodeByName<Attribute>(field["attributes"], decodeUnlessList);
+  device.capacity = decodeByName<Capacity>(field["capacity"], decodeCapacity);
   device.consumes = decodeCounterSets(field["consumesCounters"], "counterSet");
   device.taints = field["taints"].each(decodeDeviceTaint);
   device.isShareable = field["allowMultipleAllocations"].booleanOr(false);

@@ -110,6 +110,8 @@ void decodeBody(const Field& field, Workload& workload) {
   if (spec["minReadySeconds"].integerOr(0) > 0) {
     warnIfPresent(spec["minReadySeconds"], "minReadySeconds");
   }
+  if (const Field start = spec["ordinals"]["start"]; start.integerOr(0) > 0)
+    warnIfPresent(start, "ordinals.start");
   for (const auto& [when, policy] : spec["persistentVolumeClaimRetentionPolicy"].entries()) {
     if (policy.stringOr("") == "Delete") warnIfPresent(policy, "deleting a StatefulSet's claims");
   }

@@ -31,6 +31,12 @@ std::optional<Quantity> Capacity::consumedBy(const Quantity* requested) const {
   return enough == rule.validValues.end() ? std::nullopt : std::optional(*enough);
 }
 
+std::optional<Quantity> Capacity::consumedBy(const ResourceList& requests,
+                                             std::string_view name) const {
+  const auto request = requests.find(name);
+  return consumedBy(request == requests.end() ? nullptr : &request->second);
+}
+
 const Attribute* Device::findAttribute(std::string_view driver, std::string_view fullName) const {
   auto found = attributes.find(fullName);
   const std::size_t slash = fullName.find('/');

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
+
+#include <boost/container/flat_map.hpp>
 
 #include "kube/object.h"
 #include "kube/resources.h"
@@ -13,6 +14,10 @@
 
 // The supply side of Dynamic Resource Allocation: what drivers publish.
 namespace gpuscale::kube {
+
+/// A dump may hold millions of these, of a dozen entries each. Flat, they take half the memory.
+template <typename T>
+using ByName = boost::container::flat_map<std::string, T, std::less<>>;
 
 struct Attribute {
   enum class Type : std::uint8_t { kInt, kBool, kString, kVersion };
@@ -41,19 +46,22 @@ struct Capacity {
   /// What an allocation takes that asks for `requested`, or for nothing if that is null. Empty if
   /// the policy has no amount that is large enough.
   [[nodiscard]] std::optional<Quantity> consumedBy(const Quantity* requested) const;
+  /// The same for one that makes `requests`, in which this capacity has that `name`.
+  [[nodiscard]] std::optional<Quantity> consumedBy(const ResourceList& requests,
+                                                   std::string_view name) const;
 };
 
 /// What some hardware has, or what one of the devices that are cut from it uses of that.
 struct CounterSet {
   std::string name;
-  ResourceList counters;
+  ByName<Quantity> counters;
 };
 
 struct Device {
   std::string name;
   /// A name with no domain is in that of the driver.
-  std::map<std::string, Attribute, std::less<>> attributes;
-  std::map<std::string, Capacity, std::less<>> capacity;
+  ByName<Attribute> attributes;
+  ByName<Capacity> capacity;
   std::vector<CounterSet> consumes;
   std::vector<Taint> taints;
   bool isShareable = false;  ///< `allowMultipleAllocations`.

@@ -79,13 +79,20 @@ std::string partOf(CURLU* url, CURLUPart part) {
   return text != nullptr ? text : "";
 }
 
+bool isLoopback(std::string_view host) {
+  return host == "localhost" || host == "[::1]" ||
+         (host.starts_with("127.") &&
+          host.find_first_not_of("0123456789.") == std::string_view::npos);
+}
+
 void setDestination(Transfer& transfer, const ApiConfig& config) {
   std::string server = config.server;
+  const std::unique_ptr<CURLU, FreeWith<curl_url_cleanup>> url(curl_url());
+  curl_url_set(url.get(), CURLUPART_URL, server.c_str(), 0);
+  const std::string host = partOf(url.get(), CURLUPART_HOST);
   if (!config.tlsServerName.empty()) {
     // libcurl checks the certificate against the URL's host, so that name goes there.
-    const std::unique_ptr<CURLU, FreeWith<curl_url_cleanup>> url(curl_url());
-    curl_url_set(url.get(), CURLUPART_URL, server.c_str(), 0);
-    append(transfer.connectTo, fmt::format("::{}:", partOf(url.get(), CURLUPART_HOST)));
+    append(transfer.connectTo, fmt::format("::{}:", host));
     curl_url_set(url.get(), CURLUPART_HOST, config.tlsServerName.c_str(), 0);
     server = partOf(url.get(), CURLUPART_URL);
     if (server.ends_with('/')) server.pop_back();
@@ -94,8 +101,7 @@ void setDestination(Transfer& transfer, const ApiConfig& config) {
   transfer.set(CURLOPT_URL, (server + transfer.request.path).c_str());
   if (!config.proxyUrl.empty()) {
     transfer.set(CURLOPT_PROXY, config.proxyUrl.c_str());
-  } else if (config.server.find("://127.") != std::string::npos ||
-             config.server.find("://localhost:") != std::string::npos) {
+  } else if (isLoopback(host)) {
     transfer.set(CURLOPT_PROXY, "");  // As kubectl: the environment's proxy is not for loopback.
   }
 }

@@ -6,15 +6,16 @@
 
 namespace gpuscale::kwok {
 
-struct Clock::Timers : absl::btree_map<TimerId, Task> {};
+/// The earliest is last, where most come and go, so that no others have to move.
+struct Clock::Timers : absl::btree_map<TimerId, Task, std::greater<>> {};
 
 Clock::Clock() : timers_(std::make_unique<Timers>()) {}
 Clock::~Clock() = default;
 
 Clock::TimerId Clock::schedule(Time time, Turn turn, Task task) {
   const TimerId id{std::max(time, now()), turn, sequence_++};
-  const auto entry = timers_->emplace(id, std::move(task)).first;
-  if (entry == timers_->begin()) earliestTimerChanged();
+  const auto entry = timers_->emplace_hint(timers_->end(), id, std::move(task));
+  if (std::next(entry) == timers_->end()) earliestTimerChanged();
   return id;
 }
 
@@ -24,12 +25,13 @@ void Clock::cancel(const TimerId& id) {
 
 std::optional<Time> Clock::nextTimer() const {
   if (timers_->empty()) return std::nullopt;
-  return timers_->begin()->first.time;
+  return timers_->rbegin()->first.time;
 }
 
 void Clock::runNextTimer() {
-  const Task task = std::move(timers_->begin()->second);
-  timers_->erase(timers_->begin());
+  const auto earliest = std::prev(timers_->end());
+  const Task task = std::move(earliest->second);
+  timers_->erase(earliest);
   task();
 }
 

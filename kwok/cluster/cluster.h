@@ -54,6 +54,11 @@ inline Reply statusOnly(Done done) {
   return [done = std::move(done)](const Status& status, const kube::ObjectPtr&) { done(status); };
 }
 
+/// `done`, to which an object that is gone counts as a success.
+inline Done ignoringNotFound(Done done) {
+  return [done = std::move(done)](const Status& status) { done(status.ignoringNotFound()); };
+}
+
 /// For requests whose outcome the caller will learn from a watch.
 inline void ignoreStatus(const Status& /*status*/) {}
 inline void ignoreReply(const Status& /*status*/, const kube::ObjectPtr& /*object*/) {}

@@ -75,7 +75,7 @@ void PodRunner::onPod(const kube::PodPtr& before, const kube::PodPtr& after) {
 }
 
 void PodRunner::step(const kube::Key& key, const Done& done) {
-  const Done settled = [done](const Status& status) { done(status.ignoringNotFound()); };
+  const Done settled = ignoringNotFound(done);
   const auto pod = kube::as<kube::Pod>(cluster_->cached(Kind::kPod, key));
   const bool isOrphan = orphans_.contains(key);
   if (!pod || (!isOrphan && !serves(*pod))) {

@@ -68,6 +68,8 @@ std::vector<Unit> VolcanoUnits::read(const kube::Node& node, const gpu::SharedCa
                                      std::span<const kube::PodPtr> pods, const gpu::Cards* known) {
   std::vector<Unit> units =
       pluginUnitsOf(node, {{gpu::kGpuNumber, kube::Quantity(std::ssize(shared.cards))}}, known);
+  // A vGPU card that has failed is gone from `shared`, though `known` still counts it.
+  std::erase_if(units, [&](const Unit& unit) { return unit.card >= std::ssize(shared.cards); });
   if (shared.isVgpu) {
     for (Unit& unit : units) unit.memoryMib = shared.cards[unit.card].memory;
   }

@@ -79,18 +79,6 @@ void applyResources(const Field& group, Draft& draft) {
   }
 }
 
-void applyLabels(const Field& field, Draft& draft) {
-  for (const auto& [key, entry] : field.entries()) {
-    if (!kube::isQualifiedName(key)) {
-      entry.fail(fmt::format("not a label's key; expected {}", kube::kQualifiedNameForm));
-    }
-    if (key == kube::kHostnameLabel || key == kwok::kFakeLabel)
-      entry.fail("gpuscale sets this label");
-    draft.labels[key] = entry.stringOr("");
-    if (!kube::isLabelValue(draft.labels[key])) entry.failExpecting(kube::kLabelValueForm);
-  }
-}
-
 void applyTaints(const Field& list, Draft& draft) {
   draft.taints.clear();
   for (const Field& field : list.items()) {
@@ -122,8 +110,7 @@ void applyGpuLabel(const Field& group, const std::string& gpuLabel, Draft& draft
   } else if (draft.labels.contains(gpuLabel)) {
     group["name"].warn(
         fmt::format("the nodes of {} have the label {} but no GPU that cluster-autoscaler knows, "
-                    "so it will never "
-                    "count them as ready",
+                    "so it will never count them as ready",
                     group["name"].string(), gpuLabel));
   }
 }
@@ -142,7 +129,7 @@ void decodeHardware(const Field& group, const std::string& gpuLabel, Warnings& w
     applyCards(cards, into.pools);
   }
   applyResources(group, draft);
-  applyLabels(group["labels"], draft);
+  for (const auto& [key, value] : decodeLabels(group["labels"])) draft.labels[key] = value;
   if (const Field taints = group["taints"]) applyTaints(taints, draft);
   applyGpuLabel(group, gpuLabel, draft);
 
@@ -159,6 +146,20 @@ void decodeHardware(const Field& group, const std::string& gpuLabel, Warnings& w
     }
     if (!quantity.isZero()) node.allocatable[name] -= quantity;
   }
+}
+
+kube::StringMap::Entries decodeLabels(const Field& field) {
+  kube::StringMap::Entries labels;
+  for (const auto& [key, entry] : field.entries()) {
+    if (!kube::isQualifiedName(key)) {
+      entry.fail(fmt::format("not a label's key; expected {}", kube::kQualifiedNameForm));
+    }
+    if (key == kube::kHostnameLabel || key == kwok::kFakeLabel)
+      entry.fail("gpuscale sets this label");
+    labels[key] = entry.stringOr("");
+    if (!kube::isLabelValue(labels[key])) entry.failExpecting(kube::kLabelValueForm);
+  }
+  return labels;
 }
 
 }  // namespace gpuscale::provider

@@ -12,4 +12,7 @@ namespace gpuscale::provider {
 void decodeHardware(const Field& group, const std::string& gpuLabel, Warnings& warnings,
                     NodeGroup& into);
 
+/// Labels for a group's nodes. Throws InputError for one that they can't have.
+kube::StringMap::Entries decodeLabels(const Field& field);
+
 }  // namespace gpuscale::provider

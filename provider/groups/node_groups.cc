@@ -13,6 +13,23 @@
 #include "kube/devices/layout.h"
 
 namespace gpuscale::provider {
+namespace {
+
+/// The sum, over the resources, of the share by which two nodes differ.
+double distanceBetween(const kube::Node& a, const kube::Node& b) {
+  kube::ResourceList larger = a.allocatable;
+  kube::raiseTo(larger, b.allocatable);
+  double distance = 0;
+  for (const auto& [name, amount] : larger) {
+    if (amount.isZero()) continue;
+    distance += std::abs(kube::quantityOf(a.allocatable, name).approximate() -
+                         kube::quantityOf(b.allocatable, name).approximate()) /
+                amount.approximate();
+  }
+  return distance;
+}
+
+}  // namespace
 
 std::shared_ptr<kube::Node> NodeGroup::makeNode(std::int64_t number, const kwok::NodeStyle& style,
                                                 Time now) const {
@@ -56,7 +73,16 @@ const NodeGroup* NodeGroups::claimantOf(const kube::Node& node) const {
   const auto found = std::ranges::find_if(groups, [&](const NodeGroup& group) {
     return group.match && kube::matches(*group.match, node.meta.labels);
   });
-  return found == groups.end() ? nullptr : &*found;
+  if (found == groups.end()) return nullptr;
+  // Labels can't choose among groups that have one and the same match, so resources do.
+  const NodeGroup* nearest = &*found;
+  for (auto other = found + 1; other != groups.end(); ++other) {
+    if (other->match == found->match &&
+        distanceBetween(other->hardware, node) < distanceBetween(nearest->hardware, node)) {
+      nearest = &*other;
+    }
+  }
+  return nearest;
 }
 
 const NodeGroup& NodeGroups::named(std::string_view name) const {
@@ -65,6 +91,11 @@ const NodeGroup& NodeGroups::named(std::string_view name) const {
   names.reserve(groups.size());
   for (const NodeGroup& group : groups) names.emplace_back(group.name);
   throw InputError(fmt::format("there is no node group {}; {}", quote(name), suggest(name, names)));
+}
+
+bool NodeGroups::isSeenToStart(const NodeGroup& group) const {
+  return !group.pools.empty() ||
+         (group.boot.gpuDelay > Duration() && group.hardware.meta.labels.contains(gpuLabel));
 }
 
 bool NodeGroups::hasDraDevices() const {

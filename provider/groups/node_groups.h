@@ -90,6 +90,10 @@ struct NodeGroups {
 
   [[nodiscard]] bool hasDraDevices() const;
 
+  /// True if cluster-autoscaler sees a new node of `group` as unready until its devices appear. It
+  /// waits for DRA devices, and for the GPUs of a node that has the `gpuLabel`.
+  [[nodiscard]] bool isSeenToStart(const NodeGroup& group) const;
+
   /// The physical cards of one of the group's nodes.
   [[nodiscard]] std::int64_t cardsOf(const NodeGroup& group) const;
 

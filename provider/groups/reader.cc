@@ -55,9 +55,16 @@ NodeGroup decodeGroup(const Field& field, const std::string& gpuLabel, Warnings&
   return group;
 }
 
-NodeGroup inZone(NodeGroup group, const Field& field) {
-  const std::string zone = field.string();
-  if (zone.empty() || !kube::isLabelValue(zone)) field.failExpecting(kube::kLabelValueForm);
+/// `zones` is a list of names, or a map from each to the labels that only its nodes have.
+std::vector<std::pair<std::string, Field>> zonesIn(const Field& zones) {
+  if (zones.isMap()) return zones.entries();
+  return zones.each([](const Field& zone) { return std::pair(zone.string(), zone); });
+}
+
+NodeGroup inZone(NodeGroup group, const std::string& zone, const Field& field) {
+  if (zone.empty() || !kube::isLabelValue(zone)) {
+    field.fail(fmt::format("expected {}, got {}", kube::kLabelValueForm, quote(zone)));
+  }
   group.name += '-' + toLower(zone);
   kwok::checkNamePrefix(group.name, field.location());
   group.hardware.meta.labels.set(kube::kZoneLabel, zone);
@@ -79,9 +86,20 @@ void addGroups(const Field& list, NodeGroups& file, Warnings& warnings) {
       if (group.faults.emplace_back(decodeFault(fault)).needsCards() && file.cardsOf(group) == 0)
         fault["kind"].fail("the group has no GPUs");
     }
-    const std::vector<Field> zones = field["zones"].items();
-    if (zones.empty()) add(group, field["name"]);
-    for (const Field& zone : zones) add(inZone(group, zone), zone);
+    const auto zones = zonesIn(field["zones"]);
+    if (zones.empty()) {
+      add(group, field["name"]);
+    } else if (const Field label = field["labels"][kube::kZoneLabel]) {
+      label.warn("it is replaced by each of `zones`");
+    }
+    for (const auto& [zone, entry] : zones) {
+      NodeGroup zonal = group;
+      if (field["zones"].isMap()) {
+        for (const auto& [key, value] : decodeLabels(entry))
+          zonal.hardware.meta.labels.set(key, value);
+      }
+      add(inZone(std::move(zonal), zone, entry), entry);
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/document/text_file.h"
 #include "base/error.h"
+#include "kube/codec/codec.h"
 #include "kube/devices/layout.h"
 #include "kube/manifests.h"
 #include "kwok/fake_node.h"
@@ -16,12 +17,17 @@ namespace {
 
 using kube::Kind;
 
-/// It tells of one node's condition, and is no part of its kind.
-bool isLiveState(const kube::Taint& taint) {
-  return taint.key.starts_with("node.kubernetes.io/") ||
-         taint.key.starts_with("node.cloudprovider.kubernetes.io/") ||
-         isStartupOrStatusTaint(taint) || taint.key == kube::kToBeDeletedTaint ||
-         taint.key == kube::kDeletionCandidateTaint || taint.key == kwok::kKwokKey;
+kube::Manifests objectsIn(const Field& field, Warnings& warnings) {
+  if (field.isMap()) field.failExpecting("a file's path, or a list of objects");
+  if (!field.isList()) {
+    return kube::readManifests(std::array{relativeTo(field.source(), field.string())}, warnings);
+  }
+  return field.each([](const Field& object) {
+    const std::string name = object["kind"].oneOf({"Node", "ResourceSlice", "DeviceClass"});
+    const auto kind = kube::findKind(object["apiVersion"].string(), name);
+    if (!kind) object["apiVersion"].failExpecting("the API version of a " + name);
+    return kube::decode(*kind, object);
+  });
 }
 
 template <typename T>
@@ -53,36 +59,47 @@ std::vector<kube::SlicePtr> slicesOfOneNode(const Field& field, const kube::Mani
   return slices;
 }
 
-gpu::DevicePool toDevicePool(const kube::CurrentPool& pool, const Field& field) {
-  const std::string& nodeName = pool.slices.front()->nodeName;
-  const std::string& name = pool.id.name;
-  const bool namesItsNode = (name + '/').starts_with(nodeName + '/');
-  try {
-    return {pool.id.driver, namesItsNode ? name.substr(nodeName.size()) : '/' + name,
-            kube::mergePool(pool)};
-  } catch (const InputError& error) {
-    field.fail(error.what());
-  }
-}
-
 }  // namespace
 
 Template readTemplate(const Field& field, Warnings& warnings) {
-  const std::array paths = {relativeTo(field.source(), field.string())};
-  const kube::Manifests objects = kube::readManifests(paths, warnings);
+  const kube::Manifests objects = objectsIn(field, warnings);
   const std::vector<kube::NodePtr> nodes = allOf<kube::Node>(Kind::kNode, objects);
   if (nodes.size() > 1) field.fail(fmt::format("expected one Node there, found {}", nodes.size()));
 
   const kube::NodePtr node = nodes.empty() ? nullptr : nodes.front();
   Template made{.classes = allOf<kube::DeviceClass>(Kind::kDeviceClass, objects)};
   for (const kube::CurrentPool& pool : kube::poolsOf(slicesOfOneNode(field, objects, node))) {
-    made.pools.push_back(toDevicePool(pool, field));
+    try {
+      made.pools.push_back(toDevicePool(pool));
+    } catch (const InputError& error) {
+      field.fail(error.what());
+    }
   }
-  if (!node && made.pools.empty()) field.fail("expected one Node there, or its ResourceSlices");
+  if (!node && made.pools.empty() && made.classes.empty()) {
+    field.fail("expected one Node there, or its ResourceSlices");
+  }
   if (node) made.node = *node;
   made.node.meta.labels.erase(kube::kHostnameLabel);
   std::erase_if(made.node.taints, isLiveState);
   return made;
+}
+
+gpu::DevicePool toDevicePool(const kube::CurrentPool& pool) {
+  const std::string& nodeName = pool.slices.front()->nodeName;
+  const std::string& name = pool.id.name;
+  const bool namesItsNode = (name + '/').starts_with(nodeName + '/');
+  return {pool.id.driver, namesItsNode ? name.substr(nodeName.size()) : '/' + name,
+          kube::mergePool(pool)};
+}
+
+bool isLiveState(const kube::Taint& taint) {
+  constexpr auto kPrefixes = std::to_array<std::string_view>(
+      {"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", kube::kToBeDeletedTaint,
+       kube::kDeletionCandidateTaint, kwok::kKwokKey, "aws-node-termination-handler/",
+       "cloud.google.com/impending-node-termination", "karpenter.sh/disrupt",
+       "karpenter.sh/unregistered"});
+  return isStartupOrStatusTaint(taint) || taint.key.ends_with("/agent-not-ready") ||
+         std::ranges::any_of(kPrefixes, [&](auto prefix) { return taint.key.starts_with(prefix); });
 }
 
 bool isStartupOrStatusTaint(const kube::Taint& taint) {

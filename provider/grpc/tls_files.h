@@ -8,8 +8,8 @@ namespace gpuscale::provider {
 struct TlsFiles {
   std::filesystem::path certificate;
   std::filesystem::path key;
-  std::filesystem::path
-      authority;  ///< Whom it trusts. A server without one asks callers for nothing.
+  /// Whom it trusts. A server without one asks callers for nothing.
+  std::filesystem::path authority;
 };
 
 }  // namespace gpuscale::provider

@@ -126,7 +126,7 @@ std::string Fleet::rejectionOf(std::int64_t number) const {
 }
 
 void Fleet::step(std::int64_t number, const Done& done) {
-  const Done settled = [done](const Status& status) { done(status.ignoringNotFound()); };
+  const Done settled = kwok::ignoringNotFound(done);
   const auto found = nodes_.find(number);
   const kube::NodePtr node = found != nodes_.end() ? found->second : nullptr;
   const Record& record = store_->record();
@@ -144,7 +144,7 @@ void Fleet::step(std::int64_t number, const Done& done) {
     bootingSince_.erase(number);
     if (node) return context_->cluster->remove(*node, kwok::Cluster::Grace::kNone, settled);
   } else if (getsNoFurther || (draft && !draft->instances.contains(number))) {
-    // One that is being withdrawn must not register at the last moment.
+    // A fault holds it where it is, or it is being withdrawn and must not register meanwhile.
   } else if (const Time due = node ? gpusDue : nodeDue; now < due) {
     instances_.markAt(number, due);
   } else if (node) {
@@ -211,11 +211,11 @@ bool Fleet::showCardHealth(std::int64_t number, const kube::NodePtr& node, bool 
   const kwok::CardHealth health{
       sound.get(), std::max<std::int64_t>(context_->groups->cardsOf(*group_), 1), hasFailed};
   if (const auto edited = health.applyToStatus(*node, context_->groups->accelerators, now)) {
-    const auto written = [this, node, health, done](const Status& status) {
-      if (status.ok() && health.hasFailed) {
+    const auto written = [this, node, hasFailed, card = health.cards - 1,
+                          done](const Status& status) {
+      if (status.ok() && hasFailed) {
         context_->report(FaultKind::kGpuFailure, 1,
-                         fmt::format("GPU {} of {} has failed", health.cards - 1, node->meta.name),
-                         node);
+                         fmt::format("GPU {} of {} has failed", card, node->meta.name), node);
       }
       done(status);
     };

@@ -142,7 +142,7 @@ void RecordStore::finishBatch(const Status& status) {
   // Whatever went wrong with the write is the store's failure, not the caller's.
   const Status stored = status.ok() ? status
                                     : Status{Status::Code::kUnavailable,
-                                             "the size was not stored: " + status.message};
+                                             "the change was not stored: " + status.message};
   for (const Waiting& waiting : batch_) waiting.done(waiting.status.ok() ? stored : waiting.status);
   batch_ = std::exchange(queued_, {});
   if (!batch_.empty()) commitBatch(kTries);

@@ -21,10 +21,6 @@ constexpr auto kBuiltInPlugins = std::to_array<std::string_view>(
      "NodePorts", "NodeResourcesFit", "NodeUnschedulable", "PodTopologySpread", "PrioritySort",
      "SchedulingGates", "TaintToleration", "VolumeBinding", "VolumeZone"});
 
-Strategy strategyNamed(std::string_view name) {
-  return name == "MostAllocated" ? Strategy::kMostAllocated : Strategy::kLeastAllocated;
-}
-
 ResourceWeights decodeResourceList(const Field& list) {
   ResourceWeights resources;
   for (const Field& item : list.items()) {
@@ -240,7 +236,8 @@ Profile decodeKubeConfig(const Field& root, const std::string& name) {
   }
   profile.preemption.isOn = plugins.preempts();
   profile.descendsFragmentation = plugins.weightOf(kFgdPlugin) > 0;
-  profile.tiesGoToFirst = profile.descendsFragmentation || plugins.weightOf(kBestFitPlugin) > 0;
+  profile.scoresByCluster = profile.descendsFragmentation || plugins.weightOf(kBestFitPlugin) > 0;
+  profile.tiesGoToFirst = profile.scoresByCluster;
   profile.percentageOfNodesToScore = field["percentageOfNodesToScore"].integerOr(
       root["percentageOfNodesToScore"].integerOr(0, 0, 100), 0, 100);
   return profile;

@@ -49,9 +49,7 @@ ResourceStrategies decodeStrategies(const Field& field) {
     const std::string type = how["type"].stringOr("LeastAllocated");
     if (type != "LeastAllocated" && type != "MostAllocated")
       how["type"].warn(fmt::format("Volcano takes the type {} as LeastAllocated", quote(type)));
-    resources[name] = {
-        type == "MostAllocated" ? Strategy::kMostAllocated : Strategy::kLeastAllocated,
-        weightOr(how["weight"], 1, 1)};
+    resources[name] = {strategyNamed(type), weightOr(how["weight"], 1, 1)};
   }
   return resources;
 }

@@ -67,6 +67,11 @@ inline double usedShare(const estimator::NodeState& node, estimator::ResourceId 
 /// Which way a resource's score leans.
 enum class Strategy : std::uint8_t { kLeastAllocated, kMostAllocated };
 
+/// LeastAllocated for any name but MostAllocated.
+constexpr Strategy strategyNamed(std::string_view name) {
+  return name == "MostAllocated" ? Strategy::kMostAllocated : Strategy::kLeastAllocated;
+}
+
 struct ResourceStrategy {
   Strategy strategy = Strategy::kLeastAllocated;
   std::int64_t weight = 1;

@@ -55,8 +55,7 @@ std::optional<ResourceStrategies> ownStrategies(const kube::StringMap& annotatio
   const std::string_view type = annotations.get(kStrategyAnnotation);
   if (type.empty()) return std::nullopt;
   if (type != "MostAllocated" && type != "LeastAllocated") return ResourceStrategies();
-  const Strategy strategy =
-      type == "MostAllocated" ? Strategy::kMostAllocated : Strategy::kLeastAllocated;
+  const Strategy strategy = strategyNamed(type);
   try {
     const Document weights = readDocument(annotations.get(kWeightsAnnotation), {});
     ResourceStrategies own;

@@ -18,8 +18,8 @@ DaemonSetController::DaemonSetController(kwok::Clock& clock, kwok::MemoryCluster
                               nodes_.erase(before->meta.name);
                               return;
                             }
-                            nodes_.insert(after->meta.name);
-                            batch_.add(after->meta.name);
+                            if (!before) nodes_.insert(after->meta.name);
+                            if (!daemonSets_.empty()) batch_.add(after->meta.name);
                           });
 }
 
@@ -56,7 +56,7 @@ void DaemonSetController::sync(const std::string& nodeName) {
   const auto node = kube::as<kube::Node>(cluster_->cached(Kind::kNode, {"", nodeName}));
   if (!node) return;
   for (const auto& [key, daemonSet] : daemonSets_) {
-    if (!estimator::admits(*node, *daemonSet->pod.spec) || pods_[nodeName].contains(key)) continue;
+    if (!estimator::runsOn(daemonSet->pod, *node) || pods_[nodeName].contains(key)) continue;
     cluster_->create(daemonSet->makePodOn(nodeName), kwok::ignoreReply);
   }
 }

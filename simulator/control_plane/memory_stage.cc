@@ -51,6 +51,14 @@ class Adoption {
   std::map<const provider::NodeGroup*, std::int64_t> nextNumbers_;
 };
 
+/// Whether a dump's pod has a part in the run. A Volcano Job is told of its successes by its pods
+/// alone. A DaemonSet makes its pods bound, so it would not know one that waits for its own.
+bool isRestored(const kube::Pod& pod, const std::set<kube::ObjectId>& daemonSets) {
+  if (!pod.isActive()) return pod.phase == kube::Phase::kSucceeded && kube::volcanoJobOf(pod);
+  const std::optional<kube::ObjectId> owner = kube::controllerIdOf(pod);
+  return pod.isBound() || !owner || !daemonSets.contains(*owner);
+}
+
 /// The name of the PodGroup that Volcano would make for an object. Empty for other kinds.
 std::string gangNameOf(const kube::ObjectPtr& object) {
   if (object->kind == Kind::kVolcanoJob) return kube::as<kube::VolcanoJob>(object)->groupName();
@@ -104,8 +112,13 @@ void MemoryStage::restore(const kube::Manifests& objects, const provider::NodeGr
   Adoption adoption(objects, groups);
   std::map<kube::Key, std::string> newNames;
   kube::Manifests gangs;
+  std::set<kube::ObjectId> daemonSets;
   for (const auto& object : objects) {
-    if (object->kind == Kind::kPod && !kube::as<kube::Pod>(object)->isActive()) continue;
+    if (object->kind == Kind::kDaemonSet) daemonSets.insert(kube::idOf(*object));
+  }
+  for (const auto& object : objects) {
+    if (object->kind == Kind::kPod && !isRestored(*kube::as<kube::Pod>(object), daemonSets))
+      continue;
     const std::shared_ptr<kube::Object> copy = forSimulation(*object);
     if (copy->kind == Kind::kNode) adoption.adopt(*std::static_pointer_cast<kube::Node>(copy));
     if (copy->kind == Kind::kPodGroup ||

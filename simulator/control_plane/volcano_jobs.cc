@@ -35,7 +35,7 @@ void VolcanoJobController::onPod(const kube::PodPtr& before, const kube::PodPtr&
   Run& run = runs_[*key];
   if (after && after->isActive()) {
     run.active[pod.meta.name] = after;
-  } else if (run.active.erase(pod.meta.name) > 0) {
+  } else if (run.active.erase(pod.meta.name) > 0 || !before) {
     const std::string task(pod.meta.annotations.get(kube::kTaskAnnotation));
     if (pod.phase == kube::Phase::kSucceeded) {
       run.succeeded[task].insert(pod.meta.name);

@@ -150,6 +150,8 @@ void WorkloadController::syncDeployment(const Workload& deployment, const Owned&
                  .annotations = deployment.meta.annotations,
                  .owners = {deployment.asOwner(true)}};
     set->pod = deployment.pod;
+    set->pod.labels.set(kube::kTemplateHashLabel,
+                        set->meta.name.substr(deployment.meta.name.size() + 1));
     set->replicas = 0;
     cluster_->create(set, kwok::ignoreReply);
     return;

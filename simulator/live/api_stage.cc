@@ -1,11 +1,14 @@
 #include "simulator/live/api_stage.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/document/writer.h"
 #include "base/error.h"
 #include "kube/codec/codec.h"
 #include "kube/names.h"
+#include "kube/volcano.h"
 #include "simulator/live/manifest.h"
 #include "simulator/result/recorder.h"
 
@@ -32,6 +35,10 @@ bool isSharedByAll(Kind kind) {
 }
 
 bool isBoundToNodes(const kube::ObjectPtr& object) {
+  if (object->kind == Kind::kVolcanoJob) {
+    return std::ranges::any_of(kube::as<kube::VolcanoJob>(object)->tasks,
+                               [](const auto& task) { return !task.pod.nodeName.empty(); });
+  }
   return object->kind == Kind::kNode || object->kind == Kind::kResourceSlice ||
          (object->kind == Kind::kPod && kube::as<kube::Pod>(object)->isBound()) ||
          (kube::isWorkload(object->kind) &&
@@ -180,8 +187,7 @@ void ApiStage::removeAll() {
   }
   for (const std::string& path : paths) {
     waiter_->forSuccess("delete " + path, [&](const kwok::Done& done) {
-      rest_.call({"DELETE", path, kInBackground},
-                 [done](const Status& status) { done(status.ignoringNotFound()); });
+      rest_.call({"DELETE", path, kInBackground}, kwok::ignoringNotFound(done));
     });
   }
 }

@@ -62,10 +62,10 @@ class LiveRun {
     const AutoscalerEvents events(clock_, *cluster_, witness.narrator());
     const bool isDone = playSteps(start, witness);
     Result result =
-        witness.finish(clock_.now(), [&](const kube::Pod& pod) { return explain(pod, events); });
+        witness.finish(clock_.now(), !isDone,
+                       cloud_.loop() != nullptr ? cloud_.loop()->explainKept() : surveyNodes(),
+                       [&](const kube::Pod& pod) { return explain(pod, events); });
     result.isLive = true;
-    result.goesOn = !isDone || witness.recorder().podsToEnd() > 0;
-    result.kept = cloud_.loop() != nullptr ? cloud_.loop()->explainKept() : surveyNodes();
     return result;
   }
 

@@ -10,6 +10,8 @@ namespace {
 
 /// A comment on GitHub holds 65,536 characters.
 constexpr std::size_t kMostMarkdownRows = 20;
+/// GitHub takes no comment of more than 65,536 characters.
+constexpr std::size_t kMostMarkdownVariants = 100;
 
 /// Text that could be taken for markup, a link or a mention goes into a code span, where nothing
 /// is.
@@ -70,7 +72,7 @@ std::string toMarkdown(const Result& result) {
 
 std::string toMarkdown(const Study& study) {
   return heading(study.identity.title, describeVerdict(study.outcomes()), describeRuns(study)) +
-         markdownTable(variantsTable(study)) +
+         markdownTable(variantsTable(study, kMostMarkdownVariants)) +
          (study.identity.kind == "sweep" ? fenced(plotVariants(rankedVariants(study))) : "") +
          section(expectationsTable(study, kMostMarkdownRows));
 }

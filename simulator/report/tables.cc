@@ -21,9 +21,11 @@ std::string describeChange(std::optional<double> from, std::optional<double> to)
   return std::abs(percent) < 0.05 ? "" : fmt::format(" ({:+.1f}%)", percent);
 }
 
-void cutTo(std::size_t most, Table& table) {
-  table.leftOut = table.rows.size() - 1 - std::min(table.rows.size() - 1, most);
-  table.rows.resize(table.rows.size() - table.leftOut);
+/// False once the table has `most` rows under its heads. The row then counts as left out.
+bool takesRow(Table& table, std::size_t most) {
+  if (table.rows.size() <= most) return true;
+  ++table.leftOut;
+  return false;
 }
 
 /// "95.20", or "95.20 (91.00 to 99.40)".
@@ -33,12 +35,13 @@ std::string withRange(double mean, Variant::Range range, const Format& format) {
   return fmt::format("{} ({} to {})", format(mean), format(range.min), format(range.max));
 }
 
-Table sweepTable(const Study& study) {
+Table sweepTable(const Study& study, std::size_t most) {
   const bool isJudged = !study.outcomes().empty();
   const std::vector<Variant> variants = rankedVariants(study);
   Table table{"Variants", {{"#", "Variant", "Cost", "Wait p95", "Never ran", "Frontier"}}};
   if (isJudged) table.rows[0].emplace_back("Expectations");
   for (const Variant& variant : variants) {
+    if (!takesRow(table, most)) continue;
     const Headline& mean = variant.mean;
     table.rows.push_back(
         {std::to_string(table.rows.size()), variant.label.variant,
@@ -123,29 +126,30 @@ Table workloadsTable(const Result& result, std::size_t most) {
   }
   Table table{"Workloads", {{"Workload", "Pods", "Never ran", "Evicted", "Wait p50", "Wait p95"}}};
   for (const auto& [name, workload] : order) {
+    if (!takesRow(table, most)) continue;
     table.rows.push_back(
         {std::string(name), std::to_string(workload->pods.total),
          std::to_string(workload->pods.unscheduled()), std::to_string(workload->pods.evicted),
          inWholeSeconds(workload->waits.p50), inWholeSeconds(workload->waits.p95)});
   }
-  cutTo(most, table);
   return table;
 }
 
 Table pendingTable(const Result& result, std::size_t most) {
   Table table{"Still pending", {{"Workload", "Pods", "Why"}}};
-  for (const PendingResult& line : result.pending)
+  for (const PendingResult& line : result.pending) {
+    if (!takesRow(table, most)) continue;
     table.rows.push_back(
         {line.workload, std::to_string(line.count), estimator::describe(line.reasons)});
-  cutTo(most, table);
+  }
   return table;
 }
 
 Table keptTable(const Result& result, std::size_t most) {
   Table table{"Nodes at the end", {{"Node", "Why it stays"}}};
-  for (const auto& [name, blockers] : result.kept)
-    table.rows.push_back({name, blockers.front().describeFor(name)});
-  cutTo(most, table);
+  for (const auto& [name, blockers] : result.kept) {
+    if (takesRow(table, most)) table.rows.push_back({name, blockers.front().describeFor(name)});
+  }
   return table;
 }
 
@@ -168,8 +172,8 @@ std::vector<Variant> rankedVariants(const Study& study) {
   return variants;
 }
 
-Table variantsTable(const Study& study) {
-  if (study.identity.kind == "sweep") return sweepTable(study);
+Table variantsTable(const Study& study, std::size_t most) {
+  if (study.identity.kind == "sweep") return sweepTable(study, most);
   std::vector<std::pair<std::string, Headline>> runs;
   runs.reserve(study.runs.size());
   for (const Run& run : study.runs) runs.emplace_back(run.label.name(), run.headline);
@@ -187,12 +191,11 @@ Table expectationsTable(const Study& study, std::size_t most) {
   Table table{"Expectations that do not hold", {{"Verdict", "Expectation", "Seen", "Run"}}};
   for (const Run& run : study.runs) {
     for (const Outcome& outcome : run.outcomes) {
-      if (outcome.verdict == Verdict::kPassed) continue;
+      if (outcome.verdict == Verdict::kPassed || !takesRow(table, most)) continue;
       table.rows.push_back(
           {labelOf(outcome.verdict), outcome.expression, outcome.evidence(), run.label.name()});
     }
   }
-  cutTo(most, table);
   return table;
 }
 

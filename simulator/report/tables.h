@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -45,8 +46,9 @@ Table storyTable(const Result& result);
 
 /// Cheapest first.
 std::vector<Variant> rankedVariants(const Study& study);
-/// A comparison's variants side by side, or a sweep's in the order of rankedVariants().
-Table variantsTable(const Study& study);
+/// A comparison's variants side by side, or a sweep's first `most` in the order of
+/// rankedVariants().
+Table variantsTable(const Study& study, std::size_t most = SIZE_MAX);
 
 /// The verdict, the expression and what it saw. Of a study, only those that did not pass.
 Table expectationsTable(const Result& result);

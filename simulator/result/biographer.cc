@@ -100,8 +100,9 @@ void Biographer::advance(Life& life, const PodPtr& before, const PodPtr& after) 
   life.pod = after;
   const auto becomes = [&](const auto& is) { return is(after) && !(before && is(before)); };
   if (becomes(std::mem_fn(&kube::Pod::isUnschedulable))) {
-    if (lastReason_.at != clock_->now() || lastReason_.spec != after->spec)
-      lastReason_ = {clock_->now(), after->spec, why_(*after)};
+    Likeness likeness = likenessOf(*after);
+    if (lastReason_.at != clock_->now() || lastReason_.likeness != likeness)
+      lastReason_ = {clock_->now(), std::move(likeness), why_(*after)};
     tell(life, lastReason_.text.empty() ? "unschedulable" : "unschedulable: " + lastReason_.text);
   }
   if (becomes(std::mem_fn(&kube::Pod::isBound))) tell(life, describeBinding(*after));

@@ -56,7 +56,7 @@ class Biographer {
   std::deque<std::pair<Duration, std::string>> decisions_;  // Since no such pod last waited.
   struct {
     Time at;
-    kube::PodSpecPtr spec;
+    Likeness likeness;
     std::string text;
   } lastReason_;  // The pods of a workload come together, and are turned down alike.
   kwok::Lifetime lifetime_;

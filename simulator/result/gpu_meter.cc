@@ -166,9 +166,9 @@ void GpuMeter::recountShared(const std::string& nodeName) {
 
 void GpuMeter::account(const kube::ObjectId& id, double cards, Account& into) {
   const std::int64_t parts = std::llround(std::min(cards, 1e6) * kPartsPerCard);
-  const auto old = into.parts.extract(id);
-  if (parts != 0) into.parts[id] = parts;
-  into.level.change(parts - (old ? old.mapped() : 0), clock_->now());
+  const auto held = into.parts.try_emplace(id).first;
+  into.level.change(parts - std::exchange(held->second, parts), clock_->now());
+  if (parts == 0) into.parts.erase(held);
 }
 
 }  // namespace gpuscale::simulator

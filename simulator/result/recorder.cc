@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/volcano.h"
 #include "kwok/kubelet/pod_runner.h"
 #include "simulator/scenario/scenario.h"
 
@@ -40,6 +41,12 @@ Waits percentilesOf(std::vector<Duration> waits) {
 
 bool isEvicted(const PodPtr& pod) {
   return pod && kube::isTrue(pod->conditions, "DisruptionTarget");
+}
+
+Likeness likenessOf(const kube::Pod& pod) {
+  const std::optional<gpu::CardAsk> ask = gpu::cardAskOf(*pod.spec, pod.meta.annotations);
+  return {pod.spec, pod.meta.ns, std::string(pod.meta.annotations.get(kube::kGroupNameAnnotation)),
+          ask ? ask->key() : ""};
 }
 
 Recorder::Recorder(kwok::Clock& clock, kwok::Cluster& cluster, const provider::NodeGroups& groups,
@@ -211,14 +218,13 @@ void Recorder::addWorkloads(Time end, Result& result) const {
 }
 
 void Recorder::addPending(const Explain& explain, Result& result) const {
-  std::map<std::pair<const kube::PodSpec*, std::string_view>, estimator::Reasons> known;
+  std::map<Likeness, estimator::Reasons> known;
   std::map<std::pair<std::string, estimator::Reasons>, std::int64_t> counts;
   std::map<kube::Key, const Waiting*> inOrder;
   for (const auto& [key, waiting] : waiting_) inOrder.emplace(key, &waiting);
   for (const auto& [key, entry] : inOrder) {
     const Waiting& waiting = *entry;
-    const auto [reasons, isNew] = known.try_emplace(
-        {waiting.pod->spec.get(), waiting.pod->meta.annotations.get(kube::kGroupNameAnnotation)});
+    const auto [reasons, isNew] = known.try_emplace(likenessOf(*waiting.pod));
     if (isNew) reasons->second = explain(*waiting.pod);
     ++counts[{waiting.workload, reasons->second}];
   }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
@@ -21,13 +22,18 @@ inline constexpr const char* kScenarioLabel = "gpuscale/scenario";
 /// True if the pod is being evicted or preempted.
 bool isEvicted(const kube::PodPtr& pod);
 
+/// Pods that agree in this are turned down alike, so one of them is explained for all: their spec,
+/// their namespace, their gang, and the cards that their annotations allow.
+using Likeness = std::tuple<kube::PodSpecPtr, std::string, std::string, std::string>;
+Likeness likenessOf(const kube::Pod& pod);
+
 /// Works a Result out from a cluster's watch events alone.
 class Recorder {
  public:
   using Explain = std::function<estimator::Reasons(const kube::Pod&)>;
 
   enum class Scope : std::uint8_t {
-    kAllPods,  ///< But for those that are there at time zero, and do not wait.
+    kAllPods,  ///< Of which those that run already at time zero have no wait.
     kOwnPods,  ///< Those with the kScenarioLabel, on a cluster that others use too.
   };
 

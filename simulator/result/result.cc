@@ -32,7 +32,7 @@ Value toValue(const Story& story) {
 
 }  // namespace
 
-Value toValue(const Result& result) {
+Value totalsOf(const Result& result) {
   Value out = Value::map({{"policy", nameOf(result.policy)},
                           {"simulatedSeconds", toSeconds(result.simulated)},
                           {"cost", result.cost},
@@ -47,6 +47,11 @@ Value toValue(const Result& result) {
                                        {"nodeHours", group.nodeHours},
                                        {"cost", group.cost}}));
   }
+  return out;
+}
+
+Value toValue(const Result& result) {
+  Value out = totalsOf(result);
   Value& workloads = out.entry("workloads");
   for (const auto& [name, workload] : result.workloads) {
     workloads.add(name, Value::map({{"pods", toValue(workload.pods)},
@@ -86,7 +91,7 @@ Headline Headline::decode(const Field& result) {
 }
 
 Headline headlineOf(const Result& result) {
-  const Document document{"the result", toValue(result)};
+  const Document document{"the result", totalsOf(result)};
   return Headline::decode(Field(document));
 }
 

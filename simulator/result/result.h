@@ -14,9 +14,9 @@
 
 namespace gpuscale::simulator {
 
-/// DaemonSets' pods are not counted, nor those that ran before time zero. The replacement of an
-/// evicted pod is one more pod, and one that is lost with its node counts as evicted. A Volcano
-/// Job's pods count from its submission, made or not.
+/// DaemonSets' pods are not counted, and those that ran before time zero only in `evicted`. The
+/// replacement of an evicted pod is one more pod, and one that is lost with its node counts as
+/// evicted. A Volcano Job's pods count from its submission, made or not.
 struct PodCounts {
   std::int64_t total = 0;
   std::int64_t scheduled = 0;
@@ -83,8 +83,8 @@ struct Result {
   std::map<std::string, WorkloadResult> workloads;
   std::vector<PendingResult> pending;
   autoscaler::KeptNodes kept;  ///< The groups' nodes at the end, and why each is still there.
-  bool goesOn =
-      false;  ///< It ended before its last step, or while pods or nodes were still to end.
+  /// It ended before its last step, or while pods or nodes were still to end.
+  bool goesOn = false;
 
   Series nodes;  ///< Of all groups.
   Series pendingPods;
@@ -100,6 +100,9 @@ struct Result {
 
 /// The JSON that docs/scenarios.md describes. It has no series and no timeline.
 Value toValue(const Result& result);
+
+/// The start of that JSON, up to `groups`: the part that does not grow with pods and nodes.
+Value totalsOf(const Result& result);
 
 Headline headlineOf(const Result& result);
 

@@ -1,5 +1,7 @@
 #include "simulator/result/witness.h"
 
+#include <algorithm>
+
 #include "simulator/scenario/player.h"
 
 namespace gpuscale::simulator {
@@ -38,10 +40,15 @@ void Witness::reportProgress() const {
   if (telling_->progress) telling_->progress(clock_->now() - start_, span_);
 }
 
-Result Witness::finish(Time end, const Recorder::Explain& explain) {
+Result Witness::finish(Time end, bool hasStepsLeft, autoscaler::KeptNodes kept,
+                       const Recorder::Explain& explain) {
   Result result = recorder_.finish(end, explain);
   result.scenario = scenario_->name;
   result.policy = scenario_->settings.policy();
+  result.goesOn = hasStepsLeft || recorder_.podsToEnd() > 0 ||
+                  std::ranges::any_of(
+                      kept, [](const auto& node) { return node.second.front().code == "Waiting"; });
+  result.kept = std::move(kept);
   result.timeline = std::move(timeline_);
   if (biographer_) result.story = biographer_->finish(result, explain);
   return result;

@@ -38,7 +38,8 @@ class Witness {
   void reportProgress() const;
 
   /// Throws InputError if there is no pod to explain.
-  Result finish(Time end, const Recorder::Explain& explain);
+  Result finish(Time end, bool hasStepsLeft, autoscaler::KeptNodes kept,
+                const Recorder::Explain& explain);
 
  private:
   kwok::Clock* clock_;

@@ -17,11 +17,13 @@ std::filesystem::path pathIn(const Field& field) {
   return path;
 }
 
+std::vector<std::filesystem::path> pathsIn(const Field& field) {
+  return field && !field.isList() ? std::vector{pathIn(field)} : field.each(pathIn);
+}
+
 kube::Manifests readManifestsIn(const Field& field, Warnings& warnings,
                                 kube::Originals* originals) {
-  if (!field) return {};
-  kube::Manifests objects = kube::readManifests(
-      field.isList() ? field.each(pathIn) : std::vector{pathIn(field)}, warnings, originals);
+  kube::Manifests objects = kube::readManifests(pathsIn(field), warnings, originals);
   estimator::checkSelectors(objects);
   return objects;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "base/document/field.h"
 #include "base/error.h"
@@ -22,7 +23,10 @@ auto readAt(const Field& field, const Read& read) {
 /// The file or folder that a field names, which exists.
 std::filesystem::path pathIn(const Field& field);
 
-/// `field` is a path, or a list of them. `originals` may be null.
+/// The same for a path, or a list of them. An absent field has none.
+std::vector<std::filesystem::path> pathsIn(const Field& field);
+
+/// The objects at pathsIn(field). `originals` may be null.
 kube::Manifests readManifestsIn(const Field& field, Warnings& warnings, kube::Originals* originals);
 
 }  // namespace gpuscale::simulator

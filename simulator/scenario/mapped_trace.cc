@@ -157,6 +157,9 @@ class ColumnMap {
     if (bool(columns["runFor"]) == bool(columns["end"]))
       columns.fail("expected exactly one of runFor and end");
     if (columns["start"] && !columns["end"]) columns["start"].fail("it goes with end, not runFor");
+    for (const Field& text : {columns["name"], columns["workload"]}) {
+      if (text.isMap() && text["unit"]) text["unit"].fail("a column of names has no unit");
+    }
   }
 
   [[nodiscard]] std::vector<std::string_view> titles() const {

@@ -27,6 +27,12 @@ Player::Player(kwok::Clock& clock, Stage& stage, const Scenario& scenario)
       everDeleted_.insert(deletion->targets.begin(), deletion->targets.end());
     scheduleNext(cursors_.size() - 1);
   }
+  // What is there from the start goes with the later runs of its name.
+  for (const auto& object : scenario.cluster) {
+    if (!isRunOnce(object->kind)) continue;
+    const kube::ObjectId id = kube::idOf(*object);
+    if (everDeleted_.contains(id)) runs_[id].names.push_back(id.key.name);
+  }
   if (!isDone()) timer_.runBy(due_.begin()->first);
 }
 

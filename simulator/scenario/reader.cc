@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "autoscaler/offline/dump.h"
+#include "base/document/text_file.h"
 #include "base/text.h"
 #include "provider/groups/reader.h"
 #include "scheduler/config/config.h"
@@ -73,7 +74,46 @@ void warnOfUnclaimedNodes(const Scenario& scenario, const Field& field) {
       counted(std::ssize(unclaimed), "Node"), unclaimed.front()));
 }
 
+void addTemplateFiles(const Field& groups, std::vector<std::filesystem::path>& paths) {
+  for (const Field& group : groups.items()) {
+    const Field file = group["template"];
+    if (file && !file.isList() && !file.isMap())
+      paths.push_back(relativeTo(file.source(), file.string()));
+  }
+}
+
+std::vector<std::filesystem::path> groupFilesOf(const Field& field, const Overrides& overrides) {
+  std::vector<std::filesystem::path> paths;
+  if (overrides.nodeGroups || (field && !field.isList())) {
+    paths.push_back(overrides.nodeGroups ? *overrides.nodeGroups : pathIn(field));
+    const Document groups = readDocumentFile(paths.front(), nullptr);
+    addTemplateFiles(Field(groups)["nodeGroups"], paths);
+  } else {
+    addTemplateFiles(field, paths);
+  }
+  return paths;
+}
+
 }  // namespace
+
+std::vector<std::filesystem::path> pathsNamedBy(const Document& document,
+                                                const Overrides& overrides) {
+  const Field root(document);
+  provider::expectKind(root, "Scenario");
+  std::vector<std::filesystem::path> paths = groupFilesOf(root["nodeGroups"], overrides);
+  const auto add = [&](const Field& field) {
+    std::ranges::copy(pathsIn(field), std::back_inserter(paths));
+  };
+  for (const auto& [name, config] : root["schedulers"].entries()) {
+    if (!config.isMap()) add(config);
+  }
+  for (const auto& [name, path] : overrides.schedulers) paths.push_back(path);
+  add(root["cluster"]);
+  for (const Field& step : root["steps"].items()) {
+    for (const char* key : {"apply", "delete", "trace"}) add(step[key]);
+  }
+  return paths;
+}
 
 Scenario readScenario(const std::filesystem::path& path, const Overrides& overrides,
                       Warnings& warnings) {
@@ -106,7 +146,10 @@ Scenario decodeScenario(Document document, const Overrides& overrides, Warnings&
   warnOfUnclaimedNodes(scenario, root["cluster"]);
   autoscaler::warnOfUnseenOverhead(scenario.cluster, scenario.settings.policy(), warnings);
   scenario.steps = readSteps(root["steps"], scenario, admission, originals, warnings);
-  checkSchedulers(scenario, root["schedulers"], warnings);
+  auto configured = root["schedulers"].entries();
+  for (const auto& [name, path] : overrides.schedulers)
+    configured.emplace_back(name, root["sweep"]["schedulers"][name]);
+  checkSchedulers(scenario, configured, warnings);
 
   const KnownKeys known = scenario.expectations.empty() ? KnownKeys() : keysOf(scenario);
   for (const Expectation& expectation : scenario.expectations) expectation.checkKeys(known);

@@ -64,13 +64,17 @@ struct Overrides {
   bool isLive = false;  ///< It is to be played on a real cluster.
 };
 
-/// Reads a scenario and every file that it names. Its `sweep` is left to readSweep(). Throws
+/// Reads a scenario and every file that it names. Its `sweep` is left to planSweep(). Throws
 /// InputError.
 Scenario readScenario(const std::filesystem::path& path, const Overrides& overrides,
                       Warnings& warnings);
 
 /// The same for a scenario that has been parsed.
 Scenario decodeScenario(Document document, const Overrides& overrides, Warnings& warnings);
+
+/// The files and folders that decodeScenario() would read. Throws InputError.
+std::vector<std::filesystem::path> pathsNamedBy(const Document& document,
+                                                const Overrides& overrides);
 
 /// On a pod: the key under which a result lists it, where its owners would not give that.
 inline constexpr const char* kWorkloadAnnotation = "gpuscale/workload";

@@ -60,14 +60,16 @@ class PodChecker {
 
 }  // namespace
 
-void checkSchedulers(const Scenario& scenario, const Field& schedulers, Warnings& warnings) {
+void checkSchedulers(const Scenario& scenario,
+                     const std::vector<std::pair<std::string, Field>>& configured,
+                     Warnings& warnings) {
   PodChecker checker(scenario.schedulers, warnings);
   checker.check(scenario.cluster);
   for (const Step& step : scenario.steps) {
     if (const auto* apply = std::get_if<Apply>(&step.action)) checker.check(apply->objects);
     if (const auto* trace = std::get_if<Trace>(&step.action)) checker.check(*trace, step.location);
   }
-  for (const auto& [name, field] : schedulers.entries()) {
+  for (const auto& [name, field] : configured) {
     if (!checker.isUsed(name))
       field.warn(fmt::format("no pod has the schedulerName {}", quote(name)));
   }

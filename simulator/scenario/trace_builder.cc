@@ -77,11 +77,9 @@ Trace TraceBuilder::finish(Warnings& warnings) && {
 }
 
 std::string taskNameIn(const CsvReader& row, std::string_view column) {
-  const std::string name = toLower(row.cell(column));
+  const std::string_view name = row.rowName(column);
   if (name.empty()) row.failExpecting(column, "the task's name");
-  if (name == "total" || name == "totals" || name == "grand total" || name == "sum")
-    row.failExpecting(column, "a task, not a row of sums");
-  return std::string(row.cell(column));
+  return std::string(name);
 }
 
 }  // namespace gpuscale::simulator

@@ -1,9 +1,12 @@
 #include "simulator/study/plan.h"
 
+#include <algorithm>
 #include <limits>
+#include <set>
 
 #include <fmt/format.h>
 
+#include "base/document/text_file.h"
 #include "base/document/writer.h"
 #include "base/text.h"
 #include "simulator/scenario/files.h"
@@ -48,12 +51,11 @@ class Matrix {
 };
 
 void addFlagAxes(const Field& flags, const Overrides& given, Matrix& matrix) {
+  const std::vector<autoscaler::Flag> settled = autoscaler::parseFlags(given.autoscalerFlags);
   for (const auto& [key, axis] : flags.entries()) {
     const std::string name = key.substr(std::min(key.find_first_not_of('-'), key.size()));
+    if (std::ranges::count(settled, name, &autoscaler::Flag::name) > 0) continue;
     const std::string start = "--" + name + '=';
-    if (std::ranges::any_of(given.autoscalerFlags,
-                            [&](const auto& flag) { return flag.starts_with(start); }))
-      continue;
     matrix.addAxis(name, axis, [&](const Field& value, Entry& entry) {
       const std::string& flag =
           entry.overrides.autoscalerFlags.emplace_back(start + value.string());
@@ -64,9 +66,42 @@ void addFlagAxes(const Field& flags, const Overrides& given, Matrix& matrix) {
   }
 }
 
-/// Of all that decides the runs, but for the content of the files that the scenarios name.
+/// Of a file's text, or of a folder's manifests. A pipe is left unread.
+std::string digestOf(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (is_regular_file(path, ignored))
+    return fmt::format("{:016x}", Random(0, readTextFile(path)).next());
+  std::set<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) {
+    const std::string extension = toLower(entry.path().extension().string());
+    if (!entry.path().filename().string().starts_with('.') && entry.is_regular_file(ignored) &&
+        (extension == ".yaml" || extension == ".yml" || extension == ".json"))
+      files.insert(entry.path());
+  }
+  std::string digests;
+  for (const std::filesystem::path& file : files) digests += digestOf(file);
+  return digests;
+}
+
+/// Of all files that the runs read, wherever they lie.
+std::string digestOfFiles(std::span<const Entry> entries) {
+  const auto sourcesOf = [](const Entry& entry) {
+    return std::tie(entry.scenario, entry.overrides.nodeGroups, entry.overrides.schedulers);
+  };
+  std::string digests;
+  std::set<std::filesystem::path> seen;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (i > 0 && sourcesOf(entries[i]) == sourcesOf(entries[i - 1])) continue;
+    for (const auto& path : pathsNamedBy(*entries[i].scenario, entries[i].overrides)) {
+      if (seen.insert(path).second) digests += digestOf(path);
+    }
+  }
+  return digests;
+}
+
+/// Of all that decides the runs.
 std::string idOf(std::span<const Entry> entries) {
-  std::string text;
+  std::string text = digestOfFiles(entries);
   const Document* last = nullptr;
   for (const auto& [scenario, overrides, label] : entries) {
     if (std::exchange(last, scenario.get()) != scenario.get())

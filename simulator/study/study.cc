@@ -147,8 +147,9 @@ Study mergeShards(std::span<const std::filesystem::path> paths, Warnings& warnin
     Study shard = decodeStudy(Field(document));
     if (first.empty()) std::tie(first, whole.identity) = std::pair(document.source, shard.identity);
     if (shard.identity.id != whole.identity.id) {
-      throw InputError(fmt::format("{}: it is of another scenario, or of other options, than {}",
-                                   document.source, first));
+      throw InputError(
+          fmt::format("{}: it is of another scenario, or of other options or files, than {}",
+                      document.source, first));
     }
     for (Run& run : shard.runs) {
       if (const auto [known, isNew] = sources.try_emplace(run.index, document.source); !isNew) {

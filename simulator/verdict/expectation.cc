@@ -52,9 +52,13 @@ void Expectation::checkKeys(const KnownKeys& known, bool inBaseline) const {
   }
 }
 
-bool Expectation::readsBaseline() const {
+bool Expectation::reads(std::string_view variable) const {
   return std::ranges::any_of(program_.paths(),
-                             [](const auto& path) { return path[0] == kBaseline; });
+                             [&](const auto& path) { return path[0] == variable; });
+}
+
+bool Expectation::readsBaseline() const {
+  return reads(kBaseline);
 }
 
 Outcome Expectation::judge(const cel::Value::Fields& variables) const {

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "cel/program.h"
 #include "simulator/verdict/outcome.h"
@@ -24,6 +25,8 @@ class Expectation {
   /// or else in the baseline.
   void checkKeys(const KnownKeys& known, bool inBaseline = false) const;
 
+  /// `variable` is one of the result's fields, or `baseline`.
+  [[nodiscard]] bool reads(std::string_view variable) const;
   [[nodiscard]] bool readsBaseline() const;
 
   /// `variables` are the result's fields, and `baseline` if there is one.

@@ -7,6 +7,21 @@
 #include "simulator/verdict/schema.h"
 
 namespace gpuscale::simulator {
+namespace {
+
+/// The result's JSON, without the long parts unless one of `expectations` reads beyond the totals.
+Value partsReadBy(std::span<const Expectation> expectations, const Result& result) {
+  Value totals = totalsOf(result);
+  for (const auto& [name, type] : resultType().fields()) {
+    if (totals.find(name) != nullptr) continue;
+    for (const Expectation& expectation : expectations) {
+      if (expectation.reads(name)) return toValue(result);
+    }
+  }
+  return totals;
+}
+
+}  // namespace
 
 Baselines::Baselines(const std::filesystem::path& path, Warnings& warnings) {
   const Document document = readDocumentFile(path, &warnings);
@@ -37,8 +52,7 @@ void Judging::prepare(Scenario& scenario, const std::string& run) const {
   if (skipsBaseline) std::erase_if(scenario.expectations, std::mem_fn(&Expectation::readsBaseline));
   if (!baselines) return;
   const Baseline& baseline = baselines->of(run);
-  // A name that only the scenario has is no slip: an expectation may ask whether the baseline has
-  // it.
+  // The scenario's names count too, since an expectation may ask whether the baseline has one.
   KnownKeys known = keysOf(scenario);
   known.groups.insert(baseline.keys.groups.begin(), baseline.keys.groups.end());
   known.workloads.insert(baseline.keys.workloads.begin(), baseline.keys.workloads.end());
@@ -62,7 +76,7 @@ void Judging::judge(const Scenario& scenario, Result& result, Warnings& warnings
   }
   if (baselines) result.baseline = baselines->of(run).headline;
   if (scenario.expectations.empty()) return;
-  const Document document{"the result", toValue(result)};
+  const Document document{"the result", partsReadBy(scenario.expectations, result)};
   const cel::Value own = toCel(Field(document));
   cel::Value::Fields variables;
   for (const auto& [name, value] : own.asMap()) variables[name.asString()] = value;

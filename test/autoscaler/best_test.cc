@@ -163,6 +163,14 @@ TEST(Best, BuysNothingForAGangThatLacksMembers) {
                                   {"schedulerName: volcano, nodeName: old",
                                    "annotations: {scheduling.k8s.io/group-name: pg}"});
   EXPECT_EQ(bestFor(gpuGroup("g", 1, "maxSize: 2"), group + member + running), R"(1 on {"g":1})");
+  const std::string leaving =
+      node("old", kGpuNode) + pod("q", "nvidia.com/gpu: 4",
+                                  {"schedulerName: volcano, nodeName: old",
+                                   "annotations: {scheduling.k8s.io/group-name: pg}, "
+                                   "deletionTimestamp: '2025-01-01T00:00:00Z'"});
+  EXPECT_THAT(at(toValue(estimateFor(gpuGroup("g", 1, "maxSize: 2"), group + member + leaving)),
+                 "unplaced/0/reasons/g"),
+              HasSubstr("needs 2 pods, and has only 1"));
 }
 
 TEST(Best, FindsTheFullNodesThatThePodsWereCutFrom) {

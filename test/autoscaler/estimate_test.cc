@@ -54,6 +54,19 @@ TEST(Estimate, ExistingNodesAreFilledFirstAndCountTowardsTheirGroup) {
   EXPECT_EQ(at(result, "placements/1/node"), "t4-1");
 }
 
+TEST(Estimate, ATemplateThatNamesItsNodeHeedsItsLabelsAndNoTaint) {
+  const std::string tainted = node("n", kGpuNode, {"taints: [{key: k, effect: NoSchedule}]"});
+  const auto placed = [&](const std::string& spec) {
+    return at(toValue(estimateOf(kT4, tainted + workload("Deployment", "w", 2, kOneGpu, {spec}))),
+              "pods/placed");
+  };
+  EXPECT_EQ(placed("nodeName: n"), "2");
+  EXPECT_EQ(placed("nodeName: n, affinity: {nodeAffinity: "
+                   "{requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
+                   "[{matchExpressions: [{key: spot, operator: Exists}]}]}}}"),
+            "0");
+}
+
 TEST(Estimate, ADumpsPodsAreNotBoughtForAgain) {
   const std::string ofSet =
       "ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-abc, controller: true}]";

@@ -27,6 +27,20 @@ TEST(Survey, ANodeExactlyAtTheThresholdCanGoAndItsPodsThenFillTheOther) {
   EXPECT_EQ(at(result, "nodes/b/blockers/0/code"), "NoPlaceToMove");
 }
 
+TEST(Survey, ABudgetThatNeedsAJobsScaleAllowsNothing) {
+  const std::string cluster = pooled("a") + pooled("b") + pod("pin", kOneGpu, {"nodeName: b"}) +
+                              workload("Job", "j", 1, kOneGpu) +
+                              pod("p", kOneGpu,
+                                  {"nodeName: a",
+                                   "labels: {app: j}, ownerReferences: [{apiVersion: batch/v1, "
+                                   "kind: Job, name: j, controller: true}]"});
+  for (const char* bound : {"maxUnavailable: 1", "minAvailable: 0%"})
+    EXPECT_EQ(at(surveyOf(cluster + budget("j", bound)), "nodes/a/blockers/0/code"),
+              "DisruptionBudget")
+        << bound;
+  EXPECT_EQ(at(surveyOf(cluster + budget("j", "minAvailable: 0")), "nodes/a/removable"), "true");
+}
+
 TEST(Survey, ListsEveryBlocker) {
   const Value result = surveyOf(
       node("n", kGpuNode,

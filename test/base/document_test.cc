@@ -49,6 +49,27 @@ TEST(Yaml, WhatTheLibraryLetsThroughIsRefused) {
 TEST(Yaml, ASyntaxErrorNamesItsLikelyCause) {
   EXPECT_THAT(problemIn("```yaml\na: b\n```"), HasSubstr("Markdown fence"));
   EXPECT_THAT(problemIn("a:\u00a0b\nc: d\n"), HasSubstr("no-break spaces"));
+  EXPECT_THAT(problemIn("a: 1\n<<<<<<< HEAD\nb: 2\n=======\n"), HasSubstr("merge conflict"));
+  EXPECT_THAT(problemIn("{{- if .Values.a }}\na: 1\n"), HasSubstr("`helm template`"));
+  EXPECT_THAT(problemIn("a: {null: 1}"), HasSubstr("reads as null needs quotes"));
+  EXPECT_THAT(problemIn("[a]: 1"), AllOf(HasSubstr("a plain key"), Not(HasSubstr("template"))));
+}
+
+TEST(Yaml, AQuoteThatRunsOnToTheNextIsNamedWhereItOpens) {
+  EXPECT_EQ(problemIn("a: 1\nb: \"open\nc: 3\nd: \"four\"\n"),
+            "f.yaml:2: the quote that opens here is not closed until line 4");
+  EXPECT_THAT(problemIn("a: \"two\n  lines\"\nb: c: d\n"), HasSubstr("f.yaml:3: not valid YAML"));
+}
+
+TEST(Yaml, EndlessBracketsAreRefusedBeforeTheirEnd) {
+  std::string text = "a: ";
+  for (int i = 0; i < 1'000'000; ++i) text += "[b,";
+  EXPECT_EQ(problemIn(text + "\"\\q\""), "f.yaml:1: nested more than 200 levels deep");
+  EXPECT_THAT(read("a: '" + std::string(50'000, '[') + "'").root.find("a")->text(), SizeIs(50'000));
+}
+
+TEST(Yaml, EveryEscapeGivesUtf8) {
+  EXPECT_EQ(read(R"("a\Nb\_c\xe9\u20ac é")").root.text(), "a\u0085b\u00a0cé€ é");
 }
 
 TEST(Yaml, AnAliasBombIsRefused) {
@@ -68,6 +89,23 @@ TEST(Json, NumbersKeepTheirTextAndErrorsTheirLine) {
   EXPECT_EQ(asJson("{flow: yaml}"), R"({"flow":"yaml"})");
 }
 
+TEST(Json, ACommentMayEndTheTextIfItIsClosed) {
+  const auto inJson = [](const std::string& text) {
+    return toCompactJson(readDocument(text, {.source = "f.json"}).root);
+  };
+  for (const char* end : {"\n/* a\n*/", " /* a */", "\n// a", " //", "\n/* a\n\n*/ // b\n"})
+    EXPECT_EQ(inJson(std::string("{\"a\": /* x\n*/ 1}") + end), R"({"a":1})") << end;
+  EXPECT_EQ(errorOf([&] { inJson("{}\n/*/\n{}"); }),
+            "f.json:3: not valid JSON: a comment is never closed");
+}
+
+TEST(Json, ASyntaxErrorNamesItsLikelyCause) {
+  EXPECT_EQ(problemIn("{\"a\": {\"b\": \"c},\n\"d\": {\"e\": 1}}"),
+            "f.yaml:1: not valid JSON: syntax error; a quote on this line is never closed");
+  EXPECT_THAT(problemIn(R"({"a": {{ .Values.a }}})"),
+              AllOf(HasSubstr("not valid JSON"), HasSubstr("`helm template`")));
+}
+
 TEST(Json, TheItemsOfAListAreHandedOverOneAtATime) {
   std::vector<std::string> seen;
   readDocuments(R"({"items": [{"kind": "A"}, {"kind": "B"}], "kind": "List"} {"kind": "C"})",
@@ -75,6 +113,19 @@ TEST(Json, TheItemsOfAListAreHandedOverOneAtATime) {
                 [&](const Document& document) { seen.push_back(toCompactJson(document.root)); });
   EXPECT_THAT(seen, ElementsAre(R"({"kind":"A"})", R"({"kind":"B"})",
                                 R"({"items":[],"kind":"List"})", R"({"kind":"C"})"));
+}
+
+TEST(Json, ATextThatIsFreedAsItIsReadLosesNothing) {
+  const std::string item = R"({"kind": "A", "padding": ")" + std::string(100'000, 'x') + "\"},";
+  std::string text = R"({"items": [)";
+  for (int i = 0; i < 60; ++i) text += item + (i % 30 == 0 ? "\n" : "");
+  std::vector<std::size_t> sizes;
+  const auto measure = [&](const Document& one) {
+    sizes.push_back(Field(one)["padding"].string().size());
+  };
+  EXPECT_THAT(errorOf([&] { consumeDocuments(text + "\n?", {"f", nullptr, true}, measure); }),
+              HasSubstr("f:4: not valid JSON"));
+  EXPECT_EQ(sizes, std::vector<std::size_t>(60, 100'000));
 }
 
 TEST(Field, AnErrorNamesFileLineFieldAndExpectation) {
@@ -116,7 +167,7 @@ TEST(TextFile, ReadsTheSameHoweverItWasSaved) {
   for (const std::string& bytes : {"a: é\r\nb\r\n"s,
                                    "\xef\xbb\xbf"
                                    "a: é\nb\n"s,
-                                   "a: é\rb\r"s, "a: \xe9\nb\n"s,
+                                   "a: é\n\ufeffb\n"s, "a: é\rb\r"s, "a: \xe9\nb\n"s,
                                    "\xff\xfe"
                                    "a\0:\0 \0\xe9\0\r\0\n\0b\0\n\0"s,
                                    "\0a\0:\0 \0\xe9\0\n\0b\0\n"s}) {

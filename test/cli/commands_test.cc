@@ -125,5 +125,28 @@ TEST(Usage, AClusterThatIsNotThereExitsWithThree) {
   EXPECT_EQ(gpuscale({"nodes", "create", "--kubeconfig", config}).status, 3);
 }
 
+TEST(Usage, ServeWarnsOfOptionsThatOnlyItsOwnLoopReads) {
+  for (const char* option :
+       {"--policy=stock", "--autoscaler-version=1.35", "--autoscaler-flag=--scan-interval=1s"}) {
+    const Daemon served({option});
+    EXPECT_THAT(served.log(), HasSubstr("no effect without --autoscale")) << option;
+  }
+}
+
+TEST(Commands, StockWarnsOfAGpuThatItsAutoscalerDoesNotKnow) {
+  TempDir dir;
+  const std::string groups = dir.write(
+      "groups.yaml", groupFile("- {name: amd, maxSize: 1, resources: {cpu: 8, memory: 32Gi}, "
+                               "gpu: {model: MI300X, count: 8}}"));
+  const auto warningsOf = [&](const std::string& version) {
+    return gpuscale({"estimate", "-g", groups, "-f", "-", "--policy", "stock",
+                     "--autoscaler-version", version},
+                    pod("p", "amd.com/gpu: 1"))
+        .errors;
+  };
+  EXPECT_THAT(warningsOf("1.34"), HasSubstr("does not take amd.com/gpu for a GPU"));
+  EXPECT_THAT(warningsOf("1.36"), IsEmpty());
+}
+
 }  // namespace
 }  // namespace gpuscale::test

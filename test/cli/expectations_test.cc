@@ -119,6 +119,11 @@ TEST_F(Expectations, AFileThatCannotBeWrittenIsFoundBeforeTheRun) {
     EXPECT_EQ(run.output, "");
     EXPECT_THAT(run.errors, HasSubstr("its folder does not exist"));
   }
+  EXPECT_THAT(simulate(scenario(""), {"--json", "-"}).errors,
+              HasSubstr("expected the name of a file to write, got \"-\""));
+  const std::string both = dir.write("both", "");
+  EXPECT_THAT(simulate(scenario(""), {"--json", both, "--report", both}).errors,
+              HasSubstr("expected another file for each"));
   EXPECT_EQ(simulate(scenario(""), {"--junit", "/dev/full"}).status, 3);
 }
 

@@ -109,7 +109,10 @@ TEST_F(Studies, BadUsageAndBadSweepsAreRefused) {
       {"", {"--shard", "1/2"}, "--shard needs a scenario with a sweep"},
       {"", {"other.yaml"}, "several scenarios need --compare"},
       {"", {"--compare", "--policy", "best"}, "--compare needs two"},
-      {"", {"--listen", "127.0.0.1:0"}, "give --kubeconfig"}};
+      {"", {"--listen", "127.0.0.1:0"}, "give --kubeconfig"},
+      {"", {"--insecure"}, "give --kubeconfig"},
+      {"", {"--namespace", "team"}, "give --kubeconfig"},
+      {"", {"--kubeconfig", "unread", "--autoscale", "--insecure"}, "nothing is served"}};
   for (const Case& one : cases) {
     const Finished run = simulate(scenario(one.more), one.arguments);
     EXPECT_EQ(run.status, 2) << one.message;

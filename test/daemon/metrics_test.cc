@@ -12,6 +12,7 @@
 #include "kwok/loose_nodes.h"
 #include "kwok/metrics/dcgm_format.h"
 #include "kwok/operator/gpu_operator.h"
+#include "provider/primer.h"
 #include "provider/provider.h"
 #include "test/support/inputs.h"
 #include "test/support/manifests.h"
@@ -251,8 +252,9 @@ TEST_F(Dcgm, LooseAndOperatorNodesCountButRealAndPrimingNodesDoNot) {
   const kube::Node hardware = kwok::parseHardware("1", "1Gi", {"nvidia.com/gpu=1"}, warnings);
   createLooseNodes(clock, cluster, {.namePrefix = "loose", .hardware = hardware},
                    [](const auto&, const auto&) {});
-  cluster.create(kwok::makeFakeNode(hardware, "g-primer", "gpuscale://g/g-primer", {}, {}),
-                 kwok::ignoreReply);
+  const auto primer = kwok::makeFakeNode(hardware, "g-primer", "gpuscale://g/g-primer", {}, {});
+  primer->taints.push_back({.key = provider::kPrimingTaint, .effect = kube::kNoSchedule});
+  cluster.create(primer, kwok::ignoreReply);
   create(
       node("real", kGpuNode) +
       node("opted", "amd.com/gpu: 4", {.metadata = "labels: {run.ai/simulated-gpu-node-pool: a}"}));

@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "daemon/options.h"
 #include "test/daemon/served.h"
 
 namespace gpuscale::test {
@@ -40,6 +41,21 @@ TEST_F(Reload, AGroupIsRemovedOnlyOnceItsNodesAreGone) {
   EXPECT_EQ(client.remove("a", 0), "");
   ASSERT_TRUE(daemon.logs("reloaded 1 node group"));
   EXPECT_EQ(client.increase("b", 10), "");
+}
+
+TEST(GroupWarnings, AZeroStartupTimeMattersOnlyWhereTheAutoscalerWaitsForDevices) {
+  const auto warningsOf = [](const std::string& gpu) {
+    Warnings warnings;
+    daemon::warnOfGroups(
+        groupsOf("- {name: g, maxSize: 1, resources: {cpu: 1, memory: 1Gi}, boot: {gpuDelay: 30s}, "
+                 "autoscaling: {scaleDownUnneededTime: 5m}, gpu: {model: A100-40GB, count: 1" +
+                 gpu + "}}"),
+        {}, warnings);
+    return warnings.all();
+  };
+  EXPECT_THAT(warningsOf(""), ElementsAre(HasSubstr("unready until its devices appear")));
+  EXPECT_THAT(warningsOf(", expose: dra"), SizeIs(1));
+  EXPECT_THAT(warningsOf(", mig: {strategy: mixed, profiles: {1g.5gb: 7}}"), IsEmpty());
 }
 
 TEST_F(Reload, NoCallFailsMeanwhile) {

@@ -105,7 +105,7 @@ TEST_F(LiveScenario, TellsTheRealAutoscalersDecisions) {
 }
 
 TEST_F(LiveScenario, CleansUpHoweverItEndsAndReplacesNothing) {
-  Process interrupted(onOwnLoop(scenario()));
+  Process interrupted(onOwnLoop(scenario("duration: 1h")));
   ASSERT_TRUE(eventually([&] { return plane().countRunningPods() >= 3; }));
   EXPECT_THAT(runToEnd(onOwnLoop(scenario())).errors,
               HasSubstr("already, of a daemon or of a run"));

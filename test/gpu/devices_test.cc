@@ -40,6 +40,13 @@ TEST(DevicePlugin, TimeSlicesMultiplyTheResourceAndNotTheCards) {
   EXPECT_EQ(gpu::countCards(group.hardware.capacity, group.hardware.meta.labels, {}), 2);
 }
 
+TEST(DevicePlugin, RenamedTimeSlicesAreCountedByTheLabelsOfThePlainName) {
+  const kube::StringMap labels = {{"nvidia.com/gpu.replicas", "2"},
+                                  {"nvidia.com/mig-3g.20gb.replicas", "4"}};
+  EXPECT_DOUBLE_EQ(gpu::cardShareOf("nvidia.com/gpu.shared", labels, {}), 0.5);
+  EXPECT_DOUBLE_EQ(gpu::cardShareOf("nvidia.com/mig-3g.20gb.shared", labels, {}), 3.0 / 7 / 4);
+}
+
 TEST(DevicePlugin, SingleOffersInstancesAsGpus) {
   const provider::NodeGroup group =
       groupWith("model: A100-40GB, count: 2, mig: {strategy: single, profiles: {1g.5gb: 7}}");
@@ -89,7 +96,7 @@ void forEachPlacement(const std::vector<kube::Device>& devices, std::size_t firs
   check(taken);
   for (std::size_t i = first; i < devices.size(); ++i) {
     kube::ResourceList more = taken;
-    kube::addTo(more, devices[i].consumes.at(0).counters);
+    for (const auto& [name, amount] : devices[i].consumes.at(0).counters) more[name] += amount;
     const bool collides = std::ranges::any_of(more, [](const auto& counter) {
       return (counter.first.starts_with("memory-slice") || counter.first == "ofa-engines") &&
              counter.second.value() > 1;

@@ -87,6 +87,8 @@ TEST(Manifests, WhatBatchSchedulersAndStorageAddThatIsNotModelledIsNamed) {
       {object("kueue.x-k8s.io/v1beta2", "LocalQueue"), "the quota of LocalQueue \"team\""},
       {object("v1", "ResourceQuota"), "ResourceQuota (v1) is not modelled"},
       {object("scheduling.volcano.sh/v1beta1", "PodGroup", "spec: {queue: q}"), "the queue \"q\""},
+      {workload("StatefulSet", "s", 1, "", {.workload = "ordinals: {start: 5}"}), "ordinals.start"},
+      {budget("web", "minAvailible: 1"), "minAvailible"},
       {job("queue: q"), "the queue \"q\" has no limit"},
       {marked("annotations: {scheduling.volcano.sh/queue-name: q}"), "the queue \"q\""},
       {marked("labels: {kueue.x-k8s.io/queue-name: q}"), "Kueue's quotas"},

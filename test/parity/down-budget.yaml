@@ -1,4 +1,4 @@
-# The same, held by a disruption budget
+# Four nodes with one pod each, held by a disruption budget
 apiVersion: gpuscale/v1
 kind: Scenario
 duration: 25s

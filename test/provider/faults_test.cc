@@ -7,6 +7,7 @@
 #include "kwok/clock/virtual_clock.h"
 #include "kwok/cluster/memory_cluster.h"
 #include "kwok/kubelet/node_keeper.h"
+#include "kwok/metrics/volcano_units.h"
 #include "provider/provider.h"
 #include "test/support/inputs.h"
 
@@ -256,6 +257,16 @@ TEST_F(Faults, VolcanoSeesAFailedCardUnderBothItsPlugins) {
     clear(FaultKind::kGpuFailure);
     EXPECT_EQ(usableCards(name), 3);
   }
+}
+
+TEST_F(Faults, AVgpuCardThatHasFailedIsNoUnitForPodsToBeSeatedOn) {
+  start("", "gpu: {model: T4, count: 3, expose: volcano-vgpu}");
+  grow(1);
+  add("{kind: gpuFailure}");
+  const kube::NodePtr broken = nodeNamed("g-0");
+  const gpu::SharedCards shared = gpu::sharedCardsOf(*broken).value_or(gpu::SharedCards());
+  const gpu::Cards known = pool().group().cards.value_or(gpu::Cards());
+  EXPECT_THAT(kwok::VolcanoUnits().read(*broken, shared, {}, &known), SizeIs(2));
 }
 
 TEST_F(Faults, CallFaultsHitTheResizesUnlessTheyNameOthers) {

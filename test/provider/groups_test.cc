@@ -1,3 +1,4 @@
+#include "base/document/reader.h"
 #include "provider/groups/pricing.h"
 #include "provider/groups/reader.h"
 #include "test/support/inputs.h"
@@ -85,6 +86,14 @@ TEST(NodeGroups, EachZoneIsAGroupOfItsOwn) {
   const auto dumped = parse<kube::Node>(
       node("n", "", {.metadata = "labels: {pool: x, topology.kubernetes.io/zone: b}"}));
   EXPECT_EQ(file.claimantOf(*dumped), file.find("g-b"));
+}
+
+TEST(NodeGroups, AZoneLabelBesideZonesGetsAWarning) {
+  Warnings warnings;
+  const Document list = readDocument(group("zones: [a], labels: {topology.kubernetes.io/zone: b}"),
+                                     {"groups", &warnings});
+  provider::decodeNodeGroupList(Field(list), warnings);
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("it is replaced by each of `zones`")));
 }
 
 TEST(NodeGroups, ATemplateLosesItsLiveStateAndYieldsToOtherKeys) {

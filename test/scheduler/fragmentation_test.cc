@@ -83,5 +83,15 @@ TEST(Fgd, InTheSchedulerItDoesNotStrandWholeGpusForWantOfCpu) {
   EXPECT_THAT(Stage(kubeConfig("BestFitScore")).apply(cluster), ElementsAre("p@tight"));
 }
 
+TEST(BestFit, InTheSchedulerItScoresAnewOnceALargerNodeJoins) {
+  Stage stage(kubeConfig("BestFitScore"));
+  EXPECT_THAT(stage.apply(node("a", "cpu: 8, pods: 9") + node("b", "cpu: 8, pods: 9") +
+                          replica("on-b", "b", "cpu: 7") + pod("p", "cpu: 1")),
+              ElementsAre("p@b"));
+  EXPECT_THAT(stage.apply(node("c", "cpu: 32, pods: 9") + replica("on-c", "c", "cpu: 16") +
+                          pod("q", "cpu: 1")),
+              ElementsAre("q@a"));
+}
+
 }  // namespace
 }  // namespace gpuscale::test

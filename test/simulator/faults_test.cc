@@ -129,6 +129,33 @@ TEST_F(Faulty, BestGoesBackToAGroupForNewPodsAndForWhatNoOtherTakes) {
   EXPECT_EQ(each(play(flaky, pods(20), kBest), "final"), "2 9 9");
 }
 
+TEST_F(Faulty, BestGoesBackToAGroupForPodsOfAHigherPriority) {
+  const auto group = [](const char* name, const char* faults) {
+    return fmt::format(
+        "{{name: {0}, maxSize: 1, labels: {{pool: {0}}}, resources: {{cpu: 4, memory: 4Gi}}, "
+        "faults: [{1}]}},",
+        name, faults);
+  };
+  // The cluster may have one node. Both pods wait for that of c to go, until after a's backoff.
+  const Value result =
+      play(group("a", "{kind: stockout, for: 1m}") + group("b", "") + group("c", ""),
+           apply(pod("urgent", "cpu: 4", {"priority: 1000, nodeSelector: {pool: a}"}), "at: 0s") +
+               apply(pod("short", "cpu: 4", {"nodeSelector: {pool: c}"}), "at: 1m, runFor: 1m") +
+               apply(pod("idle", "cpu: 4", {"nodeSelector: {pool: b}"}), "at: 2m"),
+           "autoscaler: {policy: best, flags: [--max-nodes-total=1]}\nduration: 30m");
+  EXPECT_EQ(at(result, "groups/a/final"), "1");
+  EXPECT_EQ(at(result, "groups/b/peak"), "0");
+}
+
+TEST_F(Faulty, BestCountsOnBootingNodesBesideFailedOnesThatCannotBeDeleted) {
+  const Value result =
+      play(groups("{kind: stockout, for: 1m}, {kind: rpcError, rpcs: [DeleteNodes]}"),
+           pods(1) + apply(pod("late", "cpu: 4, nvidia.com/gpu: 4"), "at: 1h"),
+           std::string(kBest) + "duration: 2h");
+  EXPECT_EQ(each(result, "final"), "1 1 0");
+  EXPECT_THAT(story, Contains(HasSubstr(": adding")).Times(3));
+}
+
 TEST_F(Faulty, PreemptedPodsCountAsEvictedAndStartAnew) {
   const Value result = play(groups("{kind: preempt, from: 10m}"), pods(2, "runFor: 30m"));
   EXPECT_EQ(at(result, "pods"), R"({"total":4,"scheduled":4,"unscheduled":0,"evicted":2})");

@@ -73,6 +73,7 @@ TEST_F(MappedTrace, WhatIsWrongOrAmbiguousIsRefusedWithItsPlace) {
       {"t,e\n9,5\n", "arrival: t, end: e", ":2: e: expected a time that is not before t"},
       {"t;d\n0;1,000\n", "arrival: t, runFor: d", ":2: d: expected a number whose mark can't be"},
       {"t;d\n0;1.500\n", "arrival: t, runFor: d", ":2: d: expected a number whose mark can't be"},
+      {"t,d,n\n0,1,a\n", "arrival: t, runFor: d, name: {column: n, unit: 1s}", "has no unit"},
       {"t,d,m\n0,1,64\n", "arrival: t, runFor: d, memory: m", "otherwise give the column a unit"},
       {"t,d,c\n0,1,many\n", "arrival: t, runFor: d, cpu: c",
        ":2: c: expected a number or a quantity"}};

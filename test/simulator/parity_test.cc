@@ -24,7 +24,7 @@ TEST(Parity, EachScenarioStillGivesWhatItsRowInTheManualSays) {
                 testing::AnyOf(HasSubstr("| " + sizes + " | the same |"),
                                HasSubstr("| **" + sizes + "** |")));
   }
-  EXPECT_GE(scenarios, 20);
+  EXPECT_THAT(manual, HasSubstr(" of " + std::to_string(scenarios) + ", every group"));
 }
 
 }  // namespace

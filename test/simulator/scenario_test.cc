@@ -1,3 +1,5 @@
+#include "base/document/reader.h"
+#include "simulator/study/plan.h"
 #include "test/simulator/play.h"
 
 namespace gpuscale::test {
@@ -41,6 +43,26 @@ TEST_F(Scenarios, OnlyAnEvictableTaskIsMovedAndThenStartsAnew) {
 TEST_F(Scenarios, AModelConstraintInATraceIsNamed) {
   read(kSlowT4, "- {trace: " + file(trace("a,1,1,1,1000,V100M16|T4,0,1,0\n")) + "}\n");
   EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("file1:2: gpu_spec: it is not modelled")));
+}
+
+TEST_F(Scenarios, TasksThatDifferOnlyInTheirModelsHaveTheirOwnReasons) {
+  const std::string tasks =
+      file(trace("first,1,1,2,600,T4,0,9,0\na,1,1,1,600,P100,1,9,1\nb,1,1,1,600,T4,1,9,1\n"));
+  const Value result = play(
+      "{name: g, initialSize: 1, maxSize: 2, resources: {cpu: 8, memory: 8Gi}, "
+      "gpu: {model: T4, count: 2, expose: volcano-vgpu}}",
+      "- {trace: " + tasks + "}\n", "duration: 5s");
+  EXPECT_THAT(at(result, "pending"), AllOf(HasSubstr("its annotations rule out the node's cards"),
+                                           HasSubstr("too few cards have room")));
+}
+
+TEST_F(Scenarios, ADeleteTakesThePodOfADumpWithItsLaterRuns) {
+  const std::string manifest = file(pod("p", kOneGpu));
+  const Value result =
+      play("{name: g, minSize: 1, maxSize: 1, resources: {cpu: 8, memory: 8Gi, nvidia.com/gpu: 4}}",
+           "- {apply: " + manifest + "}\n- {at: 1h, delete: " + manifest + "}\n",
+           "duration: 3h\ncluster: " + manifest);
+  EXPECT_EQ(at(result, "gpuHours/allocated"), "2");
 }
 
 TEST_F(Scenarios, EveryWithoutTimesRepeatsUntilTheEnd) {
@@ -100,7 +122,7 @@ TEST_F(Scenarios, BadInputIsRefusedWithItsPlace) {
        "does not exist at 0s"},
       {"- {trace: " + file(trace("a,1,1,0,0,,50,10,\n")) + "}",
        ":2: deletion_time: expected a time that is not before"},
-      {"- {trace: " + file(trace("Total,1,1,0,0,,0,10,\n")) + "}", "not a row of sums"},
+      {"- {trace: " + file(trace("Total,1,1,0,0,,0,10,\n")) + "}", "row of totals"},
       {"autoscaler: {flags: [--scan-interval=fast]}",
        "scenario.yaml:5: autoscaler.flags: --scan-interval: expected a duration"},
       {"- {apply: " + web + ", arrivals: {perHour: 9, for: 1h}}",
@@ -118,6 +140,59 @@ TEST_F(Scenarios, BadInputIsRefusedWithItsPlace) {
        "p95: expected a duration that is not below"}};
   for (const auto& entry : cases)
     EXPECT_THAT(errorOf([&] { play(kSlowT4, entry.first); }), HasSubstr(entry.second));
+}
+
+class Sweeps : public testing::Test {
+ protected:
+  Sweeps() {
+    dir.write("node.yaml", node("n", kGpuNode));
+    dir.write("groups.yaml",
+              "apiVersion: gpuscale/v1\nkind: NodeGroups\n"
+              "nodeGroups: [{name: g, maxSize: 1, template: node.yaml}]\n");
+    dir.write("volcano.conf", "actions: allocate\n");
+    dir.write("pods/p.yaml", pod("p", "cpu: 1"));
+  }
+
+  simulator::StudyPlan plan(const std::string& sweep, const simulator::Overrides& overrides = {}) {
+    const std::string path =
+        dir.write("sweep.yaml",
+                  "apiVersion: gpuscale/v1\nkind: Scenario\nnodeGroups: groups.yaml\n"
+                  "steps: [{apply: pods}]\nsweep: " +
+                      sweep);
+    const auto document = std::make_shared<const Document>(readDocumentFile(path, nullptr));
+    return simulator::planSweep(document, overrides).value_or(simulator::StudyPlan());
+  }
+
+  TempDir dir;
+};
+
+TEST_F(Sweeps, AFlagThatIsGivenInAnyFormReplacesItsList) {
+  const std::string sweep = "{flags: {scale-down-enabled: [true, false]}}";
+  EXPECT_THAT(plan(sweep).entries, SizeIs(2));
+  for (const char* flag :
+       {"--scale-down-enabled", "-scale-down-enabled=true", "--scale-down-enabled true"})
+    EXPECT_THAT(plan(sweep, {.autoscalerFlags = {flag}}).entries, SizeIs(1)) << flag;
+}
+
+TEST_F(Sweeps, ASchedulerThatNoPodNamesGetsAWarning) {
+  const simulator::StudyPlan::Entry entry =
+      plan("{schedulers: {volcano: [volcano.conf]}}").entries.at(0);
+  Warnings warnings;
+  simulator::decodeScenario(*entry.scenario, entry.overrides, warnings);
+  EXPECT_THAT(warnings.all(),
+              Contains(HasSubstr("sweep.schedulers.volcano: no pod has the schedulerName")));
+}
+
+TEST_F(Sweeps, TheIdChangesWithEachFileThatIsRead) {
+  const auto id = [&] { return plan("{schedulers: {volcano: [volcano.conf]}}").identity.id; };
+  std::string before = id();
+  dir.write("pods/notes.txt", "It is not read.");
+  EXPECT_EQ(id(), before);
+  for (const char* name : {"pods/p.yaml", "volcano.conf", "node.yaml", "groups.yaml"}) {
+    dir.write(name, "nodeGroups: []\n");
+    const std::string after = id();
+    EXPECT_NE(std::exchange(before, after), after) << name;
+  }
 }
 
 }  // namespace

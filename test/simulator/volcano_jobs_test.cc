@@ -154,6 +154,20 @@ TEST_F(VolcanoJobs, AJobOfADumpKeepsItsGroupAndItsShareOfTheQueue) {
   EXPECT_THAT(at(result, "pending/0/reasons"), HasSubstr("proportion leaves 0 of the cluster's 4"));
 }
 
+TEST_F(VolcanoJobs, AJobOfADumpDoesNotRunItsSucceededPodsAgain) {
+  const auto member = [](const std::string& name) {
+    return pod(name, kWholeNode,
+               {"nodeName: n",
+                "annotations: {volcano.sh/task-spec: worker}, ownerReferences: [{apiVersion: "
+                "batch.volcano.sh/v1alpha1, kind: Job, name: old, controller: true}]"});
+  };
+  const std::string dump = node("n", kGpuNode) + workers("old", 2) + member("old-worker-0") +
+                           "status: {phase: Succeeded}\n" + member("old-worker-1");
+  const Value result =
+      play(fixed(1), apply(pod("p", "cpu: 1")), "duration: 1h\ncluster: " + file(dump));
+  EXPECT_EQ(at(result, "pods/total"), "1");
+}
+
 TEST_F(VolcanoJobs, ADeploymentsPodsExistWhileTheirGroupIsHeldSoNodesAreBought) {
   std::string gang = workload("Deployment", "web", 3, kWholeNode, {kByVolcano});
   gang.insert(gang.find("name: web"), "annotations: {scheduling.volcano.sh/group-min-member: 3}, ");

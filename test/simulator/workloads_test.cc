@@ -62,6 +62,35 @@ TEST_F(Workloads, ARollingUpdateNeedsRoomForItsSurge) {
   EXPECT_EQ(peakWith("type: Recreate"), "4");
 }
 
+/// One pod on a node, among those that `selection` picks.
+std::string apartFrom(const std::string& selection) {
+  return "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+         "[{topologyKey: kubernetes.io/hostname, " +
+         selection + "}]}}";
+}
+
+TEST_F(Workloads, AJobsPodsCanBeSelectedByItsName) {
+  for (const std::string label : {"job-name", "batch.kubernetes.io/job-name"}) {
+    const With with{apartFrom("labelSelector: {matchLabels: {" + label + ": j}}")};
+    EXPECT_EQ(at(play(kSlowT4, apply(workload("Job", "j", 4, "cpu: 1", with), "runFor: 1h")),
+                 "groups/t4/peak"),
+              "4")
+        << label;
+  }
+}
+
+TEST_F(Workloads, ARolloutsPodsAreToldApartByTheirTemplateHash) {
+  const With with{
+      .spec = apartFrom(
+          "labelSelector: {matchLabels: {app: web}}, matchLabelKeys: [pod-template-hash]"),
+      .workload = "strategy: {rollingUpdate: {maxSurge: 100%, maxUnavailable: 0}}"};
+  const Value result =
+      play(kSlowT4, apply(workload("Deployment", "web", 4, "cpu: 1", with)) +
+                        apply(workload("Deployment", "web", 4, "cpu: 2", with), "at: 1h"));
+  EXPECT_EQ(at(result, "pods/scheduled"), "8");
+  EXPECT_EQ(at(result, "groups/t4/peak"), "4");
+}
+
 TEST_F(Workloads, ADaemonSetTakesRoomOnEachNodeAndKeepsNone) {
   const Value result = play(
       kSlowT4, apply(workload("Job", "j", 4, "cpu: 4"), "runFor: 1h"),
@@ -71,6 +100,24 @@ TEST_F(Workloads, ADaemonSetTakesRoomOnEachNodeAndKeepsNone) {
   EXPECT_EQ(at(result, "groups/t4/peak"), "4");
   EXPECT_EQ(at(result, "groups/t4/final"), "0");
   EXPECT_EQ(at(result, "pods/total"), "4");
+}
+
+TEST_F(Workloads, ADaemonSetThatNamesANodeTakesRoomOnNoOther) {
+  const Value result =
+      play(kSlowT4, apply(workload("Job", "j", 4, "cpu: 4"), "runFor: 1h"),
+           "cluster: " + file(workload("DaemonSet", "agent", 0, "cpu: 1",
+                                       {"nodeName: other, tolerations: [{operator: Exists}]"})));
+  EXPECT_EQ(at(result, "groups/t4/peak"), "2");
+}
+
+TEST_F(Workloads, ADumpsWaitingDaemonSetPodIsNotDoubled) {
+  const std::string dump = node("n", kGpuNode) + workload("DaemonSet", "agent", 0, "cpu: 3") +
+                           pod("agent-x", "cpu: 3",
+                               {.metadata = "ownerReferences: [{apiVersion: apps/v1, kind: "
+                                            "DaemonSet, name: agent, controller: true}]"});
+  const Value result = play(kSlowT4, apply(pod("p", "cpu: 4"), "at: 1m"), "cluster: " + file(dump));
+  EXPECT_EQ(at(result, "pods/scheduled"), "1");
+  EXPECT_EQ(at(result, "groups/t4/peak"), "0");
 }
 
 TEST_F(Workloads, APodThatIsDeletedWhileItWaitsNeverRan) {

@@ -102,6 +102,33 @@ TEST_F(Promises, AVerdictStandsUntilItsRoomIsTaken) {
   EXPECT_EQ(loop(), "a");
 }
 
+TEST_F(Promises, ANodeThatIsShortOfRoomIsNotReadAgainUntilThereIsSome) {
+  const kube::PodPtr intruder = add("host", 1);
+  EXPECT_EQ(loop(), "");
+  EXPECT_THAT(planner.news().examined, Contains(0));
+  EXPECT_EQ(loop(), "");
+  EXPECT_THAT(planner.news().examined, IsEmpty());
+  EXPECT_EQ(planner.explain(0, group, {}).at(0).code, "NoPlaceToMove");
+  snapshot.updatePod(intruder, nullptr);
+  EXPECT_EQ(loop(), "a");
+}
+
+TEST_F(Promises, PodsThatFitOnlyOneAtATimeKeepTheirNodeUntilOneEnds) {
+  const kube::PodPtr second = add("a", 1);
+  EXPECT_EQ(loop(), "");
+  EXPECT_EQ(loop(), "");
+  snapshot.updatePod(second, nullptr);
+  EXPECT_EQ(loop(), "a");
+}
+
+TEST_F(Promises, ANodeThatWasShortOfRoomStaysOnceItsGroupIsAtItsMinimum) {
+  const kube::PodPtr intruder = add("host", 1);
+  EXPECT_EQ(loop(), "");
+  group.minSize = 3;
+  snapshot.updatePod(intruder, nullptr);
+  EXPECT_EQ(loop(), "");
+}
+
 TEST_F(Promises, RoomIsPromisedOnce) {
   EXPECT_EQ(loop(), "a");
   emptyB();
@@ -139,6 +166,18 @@ TEST_F(Promises, ANewBudgetOrTheMinimumEndsAVerdictWithNoEventOnTheNode) {
       parse<kube::PodDisruptionBudget>(budget("web", "maxUnavailable: 0"));
   planner.noteNewBudget();
   EXPECT_EQ(loop(), "");
+}
+
+TEST(ClusterRules, AStartupTaintOfEitherNameMakesANodeUnready) {
+  const auto isReadyWith = [](const std::string& prefix) {
+    kube::Node tainted;
+    tainted.markHealthy(Time());
+    tainted.taints = {{.key = prefix + "-taint.cluster-autoscaler.kubernetes.io/x"}};
+    return utilization::ClusterRules().countsAsReady(tainted);
+  };
+  EXPECT_FALSE(isReadyWith("startup"));
+  EXPECT_FALSE(isReadyWith("ignore"));
+  EXPECT_TRUE(isReadyWith("status"));
 }
 
 }  // namespace
