@@ -15,9 +15,12 @@ void declareCommands(const Command& root) {
   addMerge(root);
   addEstimate(root);
   addUtilization(root);
+  addCheck(root);
+  addImport(root);
   addTemplate(root);
   addNodes(root);
   addFault(root);
+  addCompletion(root);
 }
 
 Exit report(const std::exception& error, Exit status) {

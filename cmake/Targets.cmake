@@ -11,6 +11,16 @@ function(gpuscale_warnings target)
     $<$<BOOL:${GPUSCALE_WERROR}>:-Werror>)
 endfunction()
 
+# Declares a static library that is gpuscale::<name> here, in a project that fetches this one, and
+# once it is installed. Its headers are in the folder `headers`.
+function(gpuscale_exported_library name headers)
+  add_library(gpuscale_${name} STATIC ${ARGN})
+  add_library(gpuscale::${name} ALIAS gpuscale_${name})
+  set_target_properties(gpuscale_${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY GPUSCALE_LIBRARIES gpuscale_${name})
+  set_property(GLOBAL APPEND PROPERTY GPUSCALE_HEADER_FOLDERS ${headers})
+endfunction()
+
 # Declares the library gpuscale::<folder>.
 #   USES     the folders below it; scripts/lint holds its includes to them
 #   PUBLIC   other libraries that its headers need
@@ -18,10 +28,9 @@ endfunction()
 function(gpuscale_library folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PUBLIC;PRIVATE")
   list(TRANSFORM arg_USES PREPEND gpuscale::)
-  add_library(gpuscale_${folder} STATIC ${arg_SOURCES})
-  add_library(gpuscale::${folder} ALIAS gpuscale_${folder})
+  gpuscale_exported_library(${folder} ${CMAKE_CURRENT_SOURCE_DIR} ${arg_SOURCES})
   target_compile_features(gpuscale_${folder} PUBLIC cxx_std_20)
-  target_include_directories(gpuscale_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(gpuscale_${folder} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(gpuscale_${folder} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   gpuscale_warnings(gpuscale_${folder})
 endfunction()

@@ -18,10 +18,9 @@ function(gpuscale_protobuf target schema)
             ${CMAKE_CURRENT_SOURCE_DIR}/${schema}.proto
     DEPENDS ${schema}.proto
     VERBATIM)
-  add_library(gpuscale_${target} STATIC ${outputs})
-  add_library(gpuscale::${target} ALIAS gpuscale_${target})
+  gpuscale_exported_library(${target} ${generated}/proto ${outputs})
   set_target_properties(gpuscale_${target} PROPERTIES UNITY_BUILD OFF)
-  target_include_directories(gpuscale_${target} SYSTEM PUBLIC ${generated})
+  target_include_directories(gpuscale_${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
   target_link_libraries(gpuscale_${target} PUBLIC ${libraries})
 endfunction()
 

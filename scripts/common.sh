@@ -20,7 +20,7 @@ install_packages() {
     echo "This is not Debian: see that the libraries of scripts/packages.txt are installed." >&2
     return
   fi
-  while read -r purpose package; do
+  while read -r purpose package _; do
     [[ " $* " == *" $purpose "* ]] || continue
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
@@ -36,10 +36,18 @@ install_packages() {
 unpack_program() {
   local dir=$ROOT/build/programs/$1
   PATH=$PATH:$dir/usr/bin
-  ! command -v "$1" >/dev/null || return 0
+  if command -v "$1" >/dev/null || ! command -v apt-get >/dev/null; then return; fi
   mkdir -p "$dir"
   (cd "$dir" && { apt-get -q download "$1" || { as_root apt-get -q update && apt-get -q download "$1"; }; } &&
     dpkg-deb --extract ./*.deb .) >&2 </dev/null || die "could not fetch $1"
+}
+
+# install_from_conda DIR PACKAGE...: installs programs that Debian lacks into DIR/bin.
+install_from_conda() {
+  local dir=$1
+  shift
+  echo "Installing $* into $dir" >&2
+  micromamba create --quiet --yes --prefix "$dir" --override-channels --channel conda-forge "$@" >&2
 }
 
 # build PRESET [TARGET...]: builds into build/PRESET. It is silent if there is nothing to do, and

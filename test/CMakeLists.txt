@@ -58,22 +58,30 @@ gpuscale_test(simulator
   arrivals_test.cc best_test.cc choice_test.cc course_test.cc devices_test.cc faults_test.cc
   live_manifest_test.cc mapped_trace_test.cc parity_test.cc scaling_test.cc scenario_test.cc
   schedulers_test.cc volcano_jobs_test.cc volumes_test.cc workloads_test.cc)
+gpuscale_test(advisor
+  check_groups_test.cc check_workloads_test.cc commands_test.cc import_dump_test.cc
+  import_tools_test.cc round_trip_test.cc)
 gpuscale_test(daemon
   expander_test.cc faults_test.cc listener_test.cc metrics_test.cc monitoring_test.cc reload_test.cc
   tls_test.cc)
 gpuscale_test(cli
-  ci_examples_test.cc commands_test.cc expectations_test.cc report_test.cc studies_test.cc)
+  ci_examples_test.cc commands_test.cc expectations_test.cc report_test.cc saved_files_test.cc
+  studies_test.cc)
+gpuscale_test(fuzz seeds_test.cc)
 gpuscale_test(cases provider_test.cc simulation_test.cc)
 gpuscale_test(e2e
   allocator_test.cc autoscaling_test.cc choice_test.cc devices_test.cc faults_test.cc nodes_test.cc
   operator_test.cc protobuf_test.cc resilience_test.cc scenario_test.cc soak_test.cc volcano_test.cc)
 
+target_link_libraries(advisor_test PRIVATE gpuscale::advisor)
 target_link_libraries(daemon_test
   PRIVATE gpuscale::daemon gpuscale::proto_expander gpuscale::proto_externalgrpc)
 target_link_libraries(cases_test PRIVATE gpuscale::proto_externalgrpc)
 target_link_libraries(cli_test PRIVATE pugixml::pugixml)
 target_link_libraries(e2e_test PRIVATE gpuscale::proto_externalgrpc)
+target_link_libraries(fuzz_test PRIVATE gpuscale_fuzz_targets)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)
+
 
 add_executable(gpuscale_parity parity/parity.cc)
 target_link_libraries(gpuscale_parity PRIVATE gpuscale_test_support)

@@ -1,0 +1,27 @@
+gpuscale_library(advisor
+  SOURCES
+    check/check.cc
+    check/daemon_sets.cc
+    check/dra.cc
+    check/findings.cc
+    check/flags.cc
+    check/readiness.cc
+    check/scale_down.cc
+    check/setup.cc
+    check/workloads.cc
+    import/devices.cc
+    import/gpu_key.cc
+    import/group_file.cc
+    import/grouping.cc
+    import/import.cc
+    import/kinship.cc
+    import/kwok_provider.cc
+    import/labels.cc
+    import/machine.cc
+    import/matching.cc
+    import/naming.cc
+    import/node_list.cc
+    import/operator_topology.cc
+    import/sources.cc
+    import/tidy_yaml.cc
+  USES autoscaler)
