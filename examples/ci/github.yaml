@@ -1,6 +1,6 @@
 # A workflow for GitHub Actions. It plays the scenario as it is on the base branch and as it is in the
-# pull request, and fails if an expectation does not hold. The variable GPUSCALE_IMAGE names an image
-# that has gpuscale on its PATH.
+# pull request, and fails if an expectation does not hold. The variable GPUSCALE_IMAGE names your copy
+# of the image that deploy/Containerfile builds.
 name: scaling
 on: pull_request
 permissions: {contents: read}
@@ -9,7 +9,9 @@ env:
 jobs:
   simulate:
     runs-on: ubuntu-latest
-    container: ${{ vars.GPUSCALE_IMAGE }}
+    container:
+      image: ${{ vars.GPUSCALE_IMAGE }}
+      options: --user root   # The image's own user can't write to the runner's workspace.
     steps:
       - uses: actions/checkout@v4
         with: {ref: "${{ github.base_ref }}", path: base}

@@ -1,6 +1,7 @@
-# For .gitlab-ci.yml. The variable GPUSCALE_IMAGE names an image that has gpuscale and git on its PATH.
+# For .gitlab-ci.yml. The variable GPUSCALE_IMAGE names your copy of the image that
+# deploy/Containerfile builds.
 default:
-  image: $GPUSCALE_IMAGE
+  image: {name: $GPUSCALE_IMAGE, entrypoint: [""]}
 variables:
   SCENARIO: examples/week.yaml
   SWEEP: examples/sweep.yaml
@@ -9,6 +10,7 @@ variables:
 simulate:
   rules: [{if: $CI_PIPELINE_SOURCE == "merge_request_event"}]
   script:
+    - git config --global safe.directory "$CI_PROJECT_DIR"   # It is not the image's user's.
     - git fetch origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - git worktree add --force base FETCH_HEAD
     - gpuscale simulate "base/$SCENARIO" --no-baseline --json baseline.json || test $? -eq 1

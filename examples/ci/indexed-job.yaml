@@ -10,9 +10,10 @@ spec:
   template:
     spec:
       restartPolicy: Never
+      securityContext: {runAsNonRoot: true, fsGroup: 65532}
       containers:
         - name: shard
-          image: gpuscale   # One that has gpuscale on its PATH.
+          image: gpuscale:0.1.0   # As deploy/Containerfile builds it.
           workingDir: /sweep
           command: [sh, -c]
           args:
