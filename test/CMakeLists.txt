@@ -12,6 +12,7 @@ add_library(gpuscale_test_support STATIC
   support/live_run.cc
   support/manifests.cc
   support/random_devices.cc
+  support/terminal.cc
   support/volcano.cc)
 target_link_libraries(gpuscale_test_support PUBLIC gpuscale::simulator GTest::gmock)
 target_compile_definitions(gpuscale_test_support PUBLIC
@@ -67,6 +68,7 @@ gpuscale_test(daemon
 gpuscale_test(cli
   ci_examples_test.cc commands_test.cc expectations_test.cc report_test.cc saved_files_test.cc
   studies_test.cc)
+gpuscale_test(docs commands_test.cc links_test.cc pages.cc)
 gpuscale_test(fuzz seeds_test.cc)
 gpuscale_test(cases provider_test.cc simulation_test.cc)
 gpuscale_test(e2e
@@ -82,6 +84,19 @@ target_link_libraries(e2e_test PRIVATE gpuscale::proto_externalgrpc)
 target_link_libraries(fuzz_test PRIVATE gpuscale_fuzz_targets)
 target_link_libraries(provider_test PRIVATE gpuscale::proto_externalgrpc gpuscale::proto_health)
 
+set(install_tests
+  chart_test.cc command_line_test.cc permissions.cc pod_files.cc release_test.cc schema_test.cc)
+# The manual's commands package build/release.
+if(PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build/release")
+  list(APPEND install_tests package_test.cc)
+endif()
+gpuscale_test(install ${install_tests})
+target_link_libraries(install_test PRIVATE gpuscale::proto_externalgrpc absl::strings)
+
+# The tests build the example as a project of its own. This target shows it to clang-tidy.
+add_library(gpuscale_library_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/library/main.cc)
+target_link_libraries(gpuscale_library_example PRIVATE gpuscale::daemon)
+gpuscale_warnings(gpuscale_library_example)
 
 add_executable(gpuscale_parity parity/parity.cc)
 target_link_libraries(gpuscale_parity PRIVATE gpuscale_test_support)
