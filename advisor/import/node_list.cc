@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "base/document/csv.h"
-#include "base/error.h"
 #include "base/text.h"
 #include "gpu/device_plugin.h"
 #include "gpu/products.h"
@@ -80,12 +79,7 @@ Proposal proposalFor(const NodeSize& size, std::int64_t nodes) {
 bool isNodeList(std::string_view text) {
   constexpr std::size_t kHeadBytes = 16384;
   constexpr auto kTelling = std::to_array<std::string_view>({"cpu_milli"});
-  try {
-    const CsvReader header(text.substr(0, kHeadBytes), "", kTelling);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
+  return CsvReader::hasHeader(text.substr(0, kHeadBytes), kTelling);
 }
 
 std::vector<Proposal> readNodeList(std::string_view text, const std::string& source,

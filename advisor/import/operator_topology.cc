@@ -82,8 +82,8 @@ class TopologyImporter {
       root.warn(
           "of the chart's values, only the topology, the profiles and which plugins are "
           "enabled are read");
-      isDra_ = usesDraAlone(root);
     }
+    isDra_ = !isBareTopology(root) && usesDraAlone(root);
     const kwok::Topology topology = kwok::decodeTopology(field, profilesOf(sources, document));
     for (const auto& [name, pool] : topology.pools) {
       if (!kube::isLabelValue(name)) {

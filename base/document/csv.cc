@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -68,17 +69,32 @@ std::string CsvReader::columnName(std::string_view title) {
   return name;
 }
 
+bool CsvReader::hasHeader(std::string_view text, std::span<const std::string_view> required) {
+  return CsvReader(text).findHeader(required);
+}
+
 CsvReader::CsvReader(std::string_view text, std::string source,
                      std::span<const std::string_view> required)
     : rest_(text), source_(std::move(source)) {
+  if (!findHeader(required)) {
+    std::vector<std::string_view> missing(required.begin(), required.end());
+    std::erase_if(missing, [&](std::string_view column) { return columns_.contains(column); });
+    throw InputError(fmt::format("{}:1: expected a header with the columns {}; found none with {}",
+                                 source_, fmt::join(required, ", "), fmt::join(missing, ", ")));
+  }
+  std::set<std::string> seen;
+  for (const std::string& title : header_) {
+    if (!title.empty() && !seen.insert(columnName(title)).second)
+      throw InputError(location(title) + ": this column is there twice");
+  }
+}
+
+bool CsvReader::findHeader(std::span<const std::string_view> required) {
   while (!rest_.empty() && nextLine_ <= kMaxLinesAboveHeader) {
     line_ = nextLine_++;
-    if (tryHeader(takeLine(rest_), required)) return;
+    if (tryHeader(takeLine(rest_), required)) return true;
   }
-  std::vector<std::string_view> missing(required.begin(), required.end());
-  std::erase_if(missing, [&](std::string_view column) { return columns_.contains(column); });
-  throw InputError(fmt::format("{}:1: expected a header with the columns {}; found none with {}",
-                               source_, fmt::join(required, ", "), fmt::join(missing, ", ")));
+  return false;
 }
 
 bool CsvReader::tryHeader(std::string_view line, std::span<const std::string_view> required) {
@@ -89,15 +105,12 @@ bool CsvReader::tryHeader(std::string_view line, std::span<const std::string_vie
     std::string_view text = line;
     header_ = takeRecord(text, separator).value_or(std::vector<std::string>());
     decltype(columns_) columns;
-    std::string repeated;
     for (std::size_t i = 0; i < header_.size(); ++i) {
-      if (header_[i].empty()) continue;
-      if (!columns.emplace(columnName(header_[i]), i).second) repeated = header_[i];
+      if (!header_[i].empty()) columns.emplace(columnName(header_[i]), i);
     }
     // The nearest miss is kept, for the message.
     if (countRequired(columns) > countRequired(columns_)) columns_ = std::move(columns);
     if (countRequired(columns_) < std::ssize(required)) continue;
-    if (!repeated.empty()) throw InputError(location(repeated) + ": this column is there twice");
     separator_ = separator;
     return true;
   }

@@ -20,6 +20,9 @@ class CsvReader {
   /// The name under which a title is looked up: "CPU milli" gives cpu_milli.
   static std::string columnName(std::string_view title);
 
+  /// True if `text` has a header with these names, be it a sound one or not.
+  static bool hasHeader(std::string_view text, std::span<const std::string_view> required);
+
   /// `text` must outlive the reader. `required` are such names.
   CsvReader(std::string_view text, std::string source, std::span<const std::string_view> required);
 
@@ -44,6 +47,9 @@ class CsvReader {
   [[noreturn]] void failExpecting(std::string_view column, std::string_view expected) const;
 
  private:
+  explicit CsvReader(std::string_view text) : rest_(text) {}
+
+  bool findHeader(std::span<const std::string_view> required);
   bool tryHeader(std::string_view line, std::span<const std::string_view> required);
 
   std::string_view rest_;

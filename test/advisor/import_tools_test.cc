@@ -130,6 +130,17 @@ TEST(ImportOperator, PrefersProfilesAndFollowsThePlugins) {
   EXPECT_THAT(importError({values}), HasSubstr("gpu-profile-mine"));
 }
 
+TEST(ImportOperator, ThePluginsOfValuesHoldForTheirOwnPoolsInAnyOrder) {
+  const std::string values =
+      "topology: {nodePools: {big: {gpuCount: 8}}}\ndraPlugin: {enabled: true}\n"
+      "devicePlugin: {enabled: false}\nkwokGpuDevicePlugin: {enabled: false}\n";
+  for (const Imported& imported : {Imported({values, kPools}), Imported({kPools, values})}) {
+    EXPECT_EQ(imported.amount("t4", "nvidia.com/gpu"), "4");
+    EXPECT_THAT(imported.file.named("t4").pools, IsEmpty());
+    EXPECT_EQ(imported.file.named("big").pools.size(), 1U);
+  }
+}
+
 TEST(ImportOperator, AddsAGroupForANodeThatIsLikeNoPool) {
   const Imported imported(
       {"config: {node-autofill: {gpu-product: Tesla-K80, gpu-count: 16, gpu-memory: 11441}}",
@@ -175,6 +186,8 @@ TEST(ImportTrace, RefusesBadRowsAndAListOfTasks) {
   EXPECT_THAT(importError({header + "a,1,1,1,T4\nTotals,1,1,1,\n"}), HasSubstr("row of totals"));
   EXPECT_THAT(importError({"name,cpu_milli,memory_mib,num_gpu\n"}),
               HasSubstr("found none with gpu"));
+  EXPECT_THAT(importError({"sn,cpu_milli,memory_mib,gpu,GPU\na,1,1,1,2\n"}),
+              HasSubstr("input-0:1: GPU: this column is there twice"));
 }
 
 }  // namespace
