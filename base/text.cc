@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "base/random.h"
+
 namespace gpuscale {
 namespace {
 
@@ -113,6 +115,10 @@ std::string formatNumber(double number, int decimals) {
     if (text.back() == '.') text.pop_back();
   }
   return text == "-0" ? "0" : text;
+}
+
+std::string digestOf(std::string_view text) {
+  return fmt::format("{:016x}", Random(0, text).next());
 }
 
 std::optional<std::string_view> closestTo(std::string_view given,

@@ -36,6 +36,9 @@ std::optional<bool> parseBoolean(std::string_view text);
 /// `number` with at most `decimals` digits after the point, and no trailing zeros.
 std::string formatNumber(double number, int decimals);
 
+/// Sixteen hexadecimal digits that tell texts apart, the same on every platform. Not cryptographic.
+std::string digestOf(std::string_view text);
+
 /// The one of `choices` that `given` may be a misspelling of.
 std::optional<std::string_view> closestTo(std::string_view given,
                                           std::span<const std::string_view> choices);

@@ -56,24 +56,6 @@ void warnOfUnmodelledKind(const Field& object, std::string_view apiVersion, std:
           : fmt::format("{} ({}) is not modelled; such objects are left out", kind, apiVersion));
 }
 
-/// A folder stands for the manifests directly in it, in the order of their names.
-std::vector<fs::path> filesAt(const fs::path& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return {path};
-  std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    const std::string extension = toLower(entry.path().extension().string());
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && (extension == ".yaml" || extension == ".yml" || extension == ".json")) {
-      files.push_back(entry.path());
-    }
-  }
-  if (error) throw InputError(fmt::format("{}: {}", path.string(), error.message()));
-  if (files.empty()) throw InputError(path.string() + ": holds no .yaml, .yml or .json file");
-  std::ranges::sort(files);
-  return files;
-}
-
 struct ByIdentity {
   bool operator()(const Object* a, const Object* b) const {
     return std::tie(a->kind, a->meta.name, a->meta.ns) <
@@ -168,10 +150,28 @@ class ManifestReader {
 
 }  // namespace
 
+std::vector<fs::path> manifestFilesAt(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    const std::string extension = toLower(entry.path().extension().string());
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden && (extension == ".yaml" || extension == ".yml" || extension == ".json")) {
+      files.push_back(entry.path());
+    }
+  }
+  if (error) throw InputError(fmt::format("{}: {}", path.string(), error.message()));
+  if (files.empty()) throw InputError(path.string() + ": holds no .yaml, .yml or .json file");
+  std::ranges::sort(files);
+  return files;
+}
+
 Manifests readManifests(std::span<const fs::path> paths, Warnings& warnings, Originals* originals) {
   ManifestReader reader(warnings, originals);
   for (const fs::path& path : paths) {
-    for (const fs::path& file : filesAt(path)) reader.read(readTextFile(file), sourceName(file));
+    for (const fs::path& file : manifestFilesAt(path))
+      reader.read(readTextFile(file), sourceName(file));
   }
   return reader.take();
 }

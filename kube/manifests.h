@@ -19,6 +19,10 @@ using Manifests = std::vector<std::shared_ptr<Object>>;
 /// Objects as their files have them, with the fields that are not modelled.
 using Originals = std::map<ObjectPtr, Value>;
 
+/// The manifests directly in a folder, in the order of their names; any other path stands for
+/// itself. Throws InputError if a folder has none.
+std::vector<std::filesystem::path> manifestFilesAt(const std::filesystem::path& path);
+
 /// Reads what `kubectl -f` reads: files, folders and "-"; YAML or JSON; several documents; lists.
 ///
 /// Kinds with no bearing on scheduling are passed over. Any other kind or field that is not

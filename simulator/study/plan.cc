@@ -9,6 +9,7 @@
 #include "base/document/text_file.h"
 #include "base/document/writer.h"
 #include "base/text.h"
+#include "kube/manifests.h"
 #include "simulator/scenario/files.h"
 
 namespace gpuscale::simulator {
@@ -67,19 +68,12 @@ void addFlagAxes(const Field& flags, const Overrides& given, Matrix& matrix) {
 }
 
 /// Of a file's text, or of a folder's manifests. A pipe is left unread.
-std::string digestOf(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (is_regular_file(path, ignored))
-    return fmt::format("{:016x}", Random(0, readTextFile(path)).next());
-  std::set<std::filesystem::path> files;
-  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) {
-    const std::string extension = toLower(entry.path().extension().string());
-    if (!entry.path().filename().string().starts_with('.') && entry.is_regular_file(ignored) &&
-        (extension == ".yaml" || extension == ".yml" || extension == ".json"))
-      files.insert(entry.path());
-  }
+std::string digestAt(const std::filesystem::path& path) {
   std::string digests;
-  for (const std::filesystem::path& file : files) digests += digestOf(file);
+  std::error_code ignored;
+  for (const std::filesystem::path& file : kube::manifestFilesAt(path)) {
+    if (is_regular_file(file, ignored)) digests += digestOf(readTextFile(file));
+  }
   return digests;
 }
 
@@ -93,7 +87,7 @@ std::string digestOfFiles(std::span<const Entry> entries) {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (i > 0 && sourcesOf(entries[i]) == sourcesOf(entries[i - 1])) continue;
     for (const auto& path : pathsNamedBy(*entries[i].scenario, entries[i].overrides)) {
-      if (seen.insert(path).second) digests += digestOf(path);
+      if (seen.insert(path).second) digests += digestAt(path);
     }
   }
   return digests;
@@ -111,7 +105,7 @@ std::string idOf(std::span<const Entry> entries) {
         overrides.seed ? std::to_string(*overrides.seed) : "",
         overrides.autoscalerVersion.value_or(""), fmt::join(overrides.autoscalerFlags, " "));
   }
-  return fmt::format("{:016x}", Random(0, text).next());
+  return digestOf(text);
 }
 
 StudyPlan planOf(const char* kind, std::string title, std::vector<Entry> entries) {

@@ -104,6 +104,8 @@ Study runStudy(const StudyPlan& plan, const Judging& judging, const StudyOptions
     playAll(plan, judging, options, stretch(jobs));
 
   Study study{plan.identity};
+  if (judging.baselines)
+    study.identity.id = digestOf(plan.identity.id + judging.baselines->digest());
   for (Job& job : jobs) {
     for (const std::string& warning : job.warnings.all()) warnings.add(warning);
     study.runs.push_back(std::move(job.run));

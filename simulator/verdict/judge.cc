@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/document/reader.h"
+#include "base/document/writer.h"
 #include "base/text.h"
 #include "simulator/verdict/schema.h"
 
@@ -29,6 +30,7 @@ Baselines::Baselines(const std::filesystem::path& path, Warnings& warnings) {
   source_ = document.source;
   if (!root.isMap() || (!root["simulatedSeconds"] && !root["runs"]))
     throw InputError(source_ + ": expected a result, as `gpuscale simulate -o json` prints it");
+  digest_ = digestOf(toCompactJson(document.root));
   const auto decode = [&](const Field& result) {
     Baseline baseline{source_, Headline::decode(result), toCel(result)};
     for (const auto& [name, group] : result["groups"].entries()) baseline.keys.groups.insert(name);

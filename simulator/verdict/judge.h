@@ -25,8 +25,12 @@ class Baselines {
   /// The lone result, or that of the run of this name. Throws InputError if there is none.
   [[nodiscard]] const Baseline& of(const std::string& run) const;
 
+  /// The same for files that hold the same results, wherever they lie.
+  [[nodiscard]] const std::string& digest() const { return digest_; }
+
  private:
   std::string source_;
+  std::string digest_;
   std::optional<Baseline> lone_;
   std::map<std::string, Baseline> byRun_;
 };

@@ -72,6 +72,27 @@ TEST_F(Studies, EachRunMeetsTheBaselineOfItsName) {
               HasSubstr("not of several"));
 }
 
+TEST_F(Studies, ShardsMergeOnlyIfTheyMetTheSameBaseline) {
+  const std::string path =
+      scenario("sweep: {seeds: [1, 2]}\nduration: 2h\nexpect: [cost <= baseline.cost]");
+  const auto saved = [&](const std::string& name, std::vector<std::string> arguments) {
+    arguments.insert(arguments.end(), {"--json", pathOf(name)});
+    simulate(path, arguments);
+    return pathOf(name);
+  };
+  const std::string main = saved("main.json", {"--no-baseline"});
+  const std::string copy = dir.write("copy.json", contentOf("main.json"));
+  const std::string other =
+      saved("other.json", {"--no-baseline", "--autoscaler-flag=--scale-down-enabled=false"});
+  const std::string first = saved("1.json", {"--shard=1/2", "--baseline=" + main});
+  const auto mergedWith = [&](const std::string& option) {
+    return gpuscale({"merge", first, saved("2.json", {"--shard=2/2", option})});
+  };
+  EXPECT_THAT(mergedWith("--baseline=" + copy).output, HasSubstr("PASS: 2 of 2"));
+  EXPECT_THAT(mergedWith("--baseline=" + other).errors, HasSubstr("of other options or files"));
+  EXPECT_THAT(mergedWith("--no-baseline").errors, HasSubstr("of other options or files"));
+}
+
 TEST_F(Studies, ACompareSetsPoliciesOrFilesSideBySideOverOneSpan) {
   const std::string plain = scenario("");
   const Value policies = outputOf(simulate(plain, {"--compare", "-o", "json"}));
